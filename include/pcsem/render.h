@@ -1,0 +1,7 @@
+/* Pictures of scenes. */
+#ifndef PCSEM_RENDER_H
+#define PCSEM_RENDER_H
+
+#include <pcsem/context.h>
+
+#endif
