@@ -1,7 +1,122 @@
-/* Graphs with features, and learning on them. */
+/* Graphs with features, and learning on them. A labelling y of a graph scores
+ *
+ *     sum over nodes i of w[y_i] . phi(i)  +  sum over edges (i, j) of w[y_i, y_j] . psi(i, j)
+ *
+ * where phi and psi are feature maps of the node and edge columns, and a structural SVM finds w.
+ * Scenes become such graphs, and a caller can bring graphs of its own. */
 #ifndef PCSEM_GRAPH_H
 #define PCSEM_GRAPH_H
 
 #include <pcsem/context.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** What a feature column means to the learner; any of these, or-ed together. */
+enum {
+    /** From colour or images, not from shape. */
+    PCSEM_COLUMN_APPEARANCE = 1,
+    /** An edge column that says whether the two ends belong to one object. */
+    PCSEM_COLUMN_ASSOCIATIVE = 2,
+    /** Depends on position alone, so an imagined segment has it too. */
+    PCSEM_COLUMN_POSITION = 4,
+    /** An edge column, never negative, that says how much the ends touch: the Potts weight. */
+    PCSEM_COLUMN_CONTACT = 8
+};
+
+/** The most columns that nodes, or edges, may have. */
+#define PCSEM_MAX_COLUMNS 16384
+
+/** Nodes and directed edges, each with a row of finite features. It only points at the caller's
+ *  arrays. Graphs that train or use one model have the same widths and flags. */
+typedef struct pcsem_graph {
+    size_t size;
+    size_t node_count;
+    size_t node_width;
+    const float *node_features; /**< node_count rows of node_width. */
+    const uint8_t *node_flags;  /**< PCSEM_COLUMN_* for each column, or NULL. */
+    size_t edge_count;
+    size_t edge_width;
+    /** edge_count pairs (i, j) of different nodes. Both (i, j) and (j, i) may be listed. */
+    const uint32_t *edges;
+    const float *edge_features; /**< edge_count rows of edge_width. */
+    const uint8_t *edge_flags;  /**< PCSEM_COLUMN_* for each column, or NULL. */
+    /** For training: each node's index in the class table, or -1 if it is unlabelled. */
+    const int32_t *labels;
+    /** For training: how much each node counts, such as its points. NULL counts each as 1. */
+    const float *weights;
+    /** For training: each node's place, numbered across all the graphs. Validation never splits a
+     *  place, so copies of one must share its number. NULL makes the graph one place. */
+    const uint32_t *groups;
+} pcsem_graph;
+
+/** How columns become the features that the weights multiply. */
+typedef enum pcsem_map {
+    PCSEM_MAP_DEFAULT = 0,
+    PCSEM_MAP_LINEAR = 1, /**< Standardised columns. */
+    PCSEM_MAP_BINS = 2,   /**< Ten cumulative indicators a column. */
+    PCSEM_MAP_RBF = 3,    /**< A Nystrom map of the Gaussian kernel. */
+    PCSEM_MAP_TREES = 4   /**< Scores of boosted trees blended with a smooth scorer's. */
+} pcsem_map;
+
+/** Which pairs of classes an edge has weights for. */
+typedef enum pcsem_edge_type {
+    PCSEM_EDGES_DEFAULT = 0,
+    PCSEM_EDGES_NONE = 1,            /**< Nodes alone. */
+    PCSEM_EDGES_POTTS = 2,           /**< One reward for equal classes, tuned by validation. */
+    PCSEM_EDGES_ASSOCIATIVE = 3,     /**< Equal classes. */
+    PCSEM_EDGES_OBJECT = 4,          /**< Classes that are parts of one object. */
+    PCSEM_EDGES_NON_ASSOCIATIVE = 5, /**< Every ordered pair. */
+    /** Parts of one object for PCSEM_COLUMN_ASSOCIATIVE columns; every pair for the rest. */
+    PCSEM_EDGES_PARSIMONIOUS = 6
+} pcsem_edge_type;
+
+/** What a wrong node costs in training. */
+typedef enum pcsem_loss {
+    PCSEM_LOSS_DEFAULT = 0,
+    PCSEM_LOSS_BALANCED = 1, /**< More in rare classes. */
+    PCSEM_LOSS_HAMMING = 2   /**< The same in every class. */
+} pcsem_loss;
+
+/** How training finds the labelling that most violates the margin. */
+typedef enum pcsem_oracle {
+    PCSEM_ORACLE_DEFAULT = 0,
+    PCSEM_ORACLE_TRWS = 1, /**< One label a node. */
+    PCSEM_ORACLE_QPBO = 2  /**< Any number of labels, each 0, 1/2 or 1. */
+} pcsem_oracle;
+
+/** Which columns a model may use. */
+typedef enum pcsem_columns {
+    PCSEM_COLUMNS_ALL = 0,
+    PCSEM_COLUMNS_APPEARANCE = 1, /**< Those flagged PCSEM_COLUMN_APPEARANCE. */
+    PCSEM_COLUMNS_SHAPE = 2       /**< The others. */
+} pcsem_columns;
+
+/** How to learn. Zero is the preset's choice; without a preset that is trees, non-associative
+ *  edges, the balanced loss and TRW-S. */
+typedef struct pcsem_learn_options {
+    size_t size;
+    pcsem_map node_map;
+    pcsem_map edge_map; /**< Without a preset, zero follows node_map. */
+    pcsem_edge_type edges;
+    pcsem_loss loss;
+    pcsem_oracle oracle;
+    pcsem_columns columns;
+    /** The SVM's weight on the mean loss. Zero chooses it by validation within the training set. */
+    double c;
+    /** The SVM stops when its duality gap is this share of its objective. */
+    double tolerance;
+    /** Scales the work of training and the size of the trees map: 1 is usual, 0.2 is light. */
+    double effort;
+    /** Landmarks of an RBF map. */
+    size_t landmarks;
+    /** Varies the random choices. */
+    uint64_t seed;
+} pcsem_learn_options;
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif
