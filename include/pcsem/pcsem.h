@@ -7,10 +7,12 @@
 #include <pcsem/find.h>
 #include <pcsem/graph.h>
 #include <pcsem/io.h>
+#include <pcsem/model.h>
 #include <pcsem/mrf.h>
 #include <pcsem/render.h>
 #include <pcsem/scene.h>
 #include <pcsem/scores.h>
+#include <pcsem/segments.h>
 #include <pcsem/survey.h>
 
 #endif

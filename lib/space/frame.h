@@ -1,0 +1,51 @@
+/* Everything that the pipeline knows of a scene as a whole. Tiles that share a frame share their
+ * grid, so they agree where they overlap.
+ *
+ * The origin is the low corner of the scene's core: the points that no wide gap, along any axis,
+ * parts from the middle. It moves with the scene, and neither stray points nor the order of the
+ * points change it. */
+#ifndef PCS_SPACE_FRAME_H
+#define PCS_SPACE_FRAME_H
+
+#include "base/context.h"
+
+#include <pcsem/scene.h>
+
+typedef struct pcs_frame {
+    double axes[3][3]; /* Rows: the local x, y and z in the input's frame. */
+    double origin[3];  /* Along those axes, in metres. */
+    double intensity;  /* The median, or 0. */
+    bool drop_noise;
+    /* Training copies only: the share of points to leave out, and which. */
+    double thinning;
+    uint64_t seed;
+} pcs_frame;
+
+/* Sets the axes so that `up` is z. */
+void pcs_frame_orient(pcs_frame *frame, const double up[3]);
+/* Turns the axes about z and scales them, for a training copy. */
+void pcs_frame_turn(pcs_frame *frame, double radians, double scale);
+
+void pcs_frame_to_local(const pcs_frame *frame, const double input[3], float local[3]);
+void pcs_frame_to_input(const pcs_frame *frame, const float local[3], double input[3]);
+
+/* Local positions of a run of points; x is NaN for those left out. */
+void pcs_frame_positions(const pcs_frame *frame, const pcsem_scene *scene, size_t first,
+                         size_t count, double *x, double *y, double *z);
+
+/* Finds the origin and the median intensity of a cloud that arrives in pieces. Every piece is
+ * shown to pcs_frame_scan() once for each pass, from 0 to PCS_FRAME_PASSES - 1, in order. */
+typedef struct pcs_frame_scanner pcs_frame_scanner;
+enum {
+    PCS_FRAME_PASSES = 2
+};
+pcsem_status pcs_frame_scanner_new(pcsem_context *context, pcs_arena *arena, pcs_frame *frame,
+                                   double voxel, bool with_intensity, pcs_frame_scanner **out);
+pcsem_status pcs_frame_scan(pcs_frame_scanner *scanner, int pass, const pcsem_scene *piece);
+void pcs_frame_scanner_finish(pcs_frame_scanner *scanner);
+
+/* Does all that for a whole scene. The axes and `drop_noise` must be set. */
+pcsem_status pcs_frame_locate(pcsem_context *context, pcs_arena *scratch, pcs_frame *frame,
+                              const pcsem_scene *scene, double voxel, bool with_intensity);
+
+#endif

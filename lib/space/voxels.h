@@ -1,0 +1,55 @@
+/* A scene as voxels in Morton order. Each holds the mean of its points and of their channels. */
+#ifndef PCS_SPACE_VOXELS_H
+#define PCS_SPACE_VOXELS_H
+
+#include "space/frame.h"
+#include "space/geometry.h"
+
+enum {
+    PCS_MAX_VOXELS = 64000000
+};
+
+typedef struct pcs_voxel_options {
+    double size;
+    bool colour;
+    bool returns;
+    double intensity_gain; /* 0 leaves intensity out. */
+} pcs_voxel_options;
+
+typedef struct pcs_voxels {
+    float size;
+    size_t count;
+    size_t point_count;
+    uint32_t *point_voxel; /* PCS_NONE for a point that is left out. */
+    uint64_t *keys;        /* Ascending; bit 3k is bit k of the cell's x, then y, then z. */
+    pcs_vec *centres;      /* The weight is the number of points. */
+    pcs_vec *colours;      /* Red, green and blue from 0 to 1; or NULL. */
+    /* Intensity (about 1 is typical), and the shares of points whose pulse had several returns and
+     * went on past them; or NULL. */
+    pcs_vec *echoes;
+} pcs_voxels;
+
+pcsem_status pcs_voxels_build(pcsem_context *context, pcs_arena *arena, pcs_arena *scratch,
+                              const pcsem_scene *scene, const pcs_frame *frame,
+                              const pcs_voxel_options *options, pcs_voxels *voxels);
+
+/* Moves bit k of a 21-bit value to bit 3k. */
+PCS_INLINE uint64_t pcs_morton_spread(uint64_t bits) {
+    bits = (bits | bits << 32) & 0x001f00000000ffffU;
+    bits = (bits | bits << 16) & 0x001f0000ff0000ffU;
+    bits = (bits | bits << 8) & 0x100f00f00f00f00fU;
+    bits = (bits | bits << 4) & 0x10c30c30c30c30c3U;
+    return (bits | bits << 2) & 0x1249249249249249U;
+}
+
+/* A key's cell along one axis. */
+PCS_INLINE uint32_t pcs_morton_axis(uint64_t key, int axis) {
+    uint64_t bits = key >> axis & 0x1249249249249249U;
+    bits = (bits | bits >> 2) & 0x10c30c30c30c30c3U;
+    bits = (bits | bits >> 4) & 0x100f00f00f00f00fU;
+    bits = (bits | bits >> 8) & 0x001f0000ff0000ffU;
+    bits = (bits | bits >> 16) & 0x001f00000000ffffU;
+    return (uint32_t)((bits | bits >> 32) & 0x1fffffU);
+}
+
+#endif
