@@ -22,3 +22,9 @@ file(GLOB other_tests CONFIGURE_DEPENDS */tests.cmake)
 foreach(file IN LISTS other_tests)
   include(${file})
 endforeach()
+
+# Benchmarks are built on request, as targets named bench_*.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cmake)
+foreach(file IN LISTS benchmarks)
+  include(${file})
+endforeach()

@@ -132,7 +132,7 @@ typedef struct pcsem_backend {
     int gives_min_marginals;
     void *user;
     /** Gets a checked problem, whose label_counts are folded into node_costs, and a result with
-     *  labels at -1, indicators at 0, energy at INFINITY and bound at -INFINITY. It fills labels
+     *  labels at -1, indicators at 0, energy at NaN and bound at -INFINITY. It fills labels
      *  under the one-label rules and indicators under PCSEM_RULE_ANY_NUMBER; the other array, which
      *  may be NULL, is derived. If it leaves energy alone, that is computed too. Training calls it
      *  from several of the context's threads at once. */

@@ -1,6 +1,35 @@
+/* The built-in back ends. */
 #include "infer/backends.h"
 
+#include "infer/rules.h"
+#include "infer/solve.h"
+
+static pcsem_status solve_by_method(void *user, pcsem_context *context, pcsem_mrf_scratch *scratch,
+                                    const pcsem_mrf *problem, const pcsem_mrf_options *options,
+                                    pcsem_mrf_result *result) {
+    const pcs_method *method = user;
+    return pcs_solve_as_field(context, scratch->arena, *method, problem, options, result);
+}
+
+static const struct {
+    const char *name;
+    pcs_method method;
+} builtins[] = {
+    {"trws", {.solve = pcs_trws, .gives_beliefs = true}},
+};
+
 pcsem_status pcs_register_backends(pcsem_context *context) {
-    (void)context;
+    for (size_t i = 0; i < PCS_COUNT(builtins); i++) {
+        pcsem_backend backend;
+        PCSEM_INIT(&backend);
+        backend.name = builtins[i].name;
+        backend.rules = PCSEM_RULE_BIT(PCSEM_RULE_EXACTLY_ONE) |
+                        PCSEM_RULE_BIT(PCSEM_RULE_AT_MOST_ONE) |
+                        PCSEM_RULE_BIT(PCSEM_RULE_ANY_NUMBER);
+        backend.gives_min_marginals = builtins[i].method.gives_beliefs;
+        backend.user = (void *)&builtins[i].method;
+        backend.solve = solve_by_method;
+        PCS_TRY(pcsem_register_backend(context, &backend));
+    }
     return PCSEM_OK;
 }

@@ -1,0 +1,242 @@
+/* Sequential tree-reweighted message passing (Kolmogorov, 2006).
+ *
+ * Nodes are visited backwards, then forwards. At node i, with c the costs and m the messages:
+ *
+ *     belief    b_i(k)  = c_i(k) + sum over neighbours j of m_ji(k)
+ *     message   m_ij(l) = min over k of [ w_i b_i(k) - m_ji(k) + c_ij(k,l) ]
+ *
+ * for each j still ahead, where w_i = 1 / max(earlier neighbours, later neighbours). Beliefs and
+ * messages are shifted to a least value of zero. The shifts of one sweep add up to a lower bound
+ * on the energy, which never falls. The forward sweep also picks labels: each node takes the best
+ * given the labels behind it and the messages from ahead.
+ *
+ * On a tree, which is in breadth-first order, w = 1 makes this dynamic programming: one iteration
+ * gives the optimum, and the beliefs are the min-marginals.
+ */
+#include "infer/trws.h"
+
+#include "base/threads.h"
+
+#include <float.h>
+#include <string.h>
+
+enum {
+    MOST_QUADS = PCSEM_MRF_MAX_LABELS / PCS_QUAD + 1,
+    PART_CHUNK = 32,
+    MOST_POLISHES = 8,
+    ARCS_BETWEEN_POLLS = 4096
+};
+
+/* Stands in for a forbidden label's INFINITY wherever that would be subtracted. */
+PCS_INLINE pcs_quad capped(pcs_quad values) {
+    return pcs_quad_min(values, pcs_quad_of(FLT_MAX));
+}
+
+PCS_INLINE float shift_down(pcs_quad *values, uint32_t quads) {
+    pcs_quad least = pcs_quads_least(values, quads);
+    for (uint32_t q = 0; q < quads; q++) {
+        values[q] -= capped(least);
+    }
+    return least[0];
+}
+
+/* Sets the node's belief, and returns its shift. */
+PCS_INLINE float believe(const pcs_field *field, const pcs_node *node, uint32_t quads) {
+    pcs_quad *belief = field->beliefs + node->slot;
+    const pcs_quad *inbox = field->messages + node->inbox;
+    size_t degree = node->end_arc - node->first_arc;
+    for (uint32_t q = 0; q < quads; q++) {
+        pcs_quad sum = field->costs[node->slot + q];
+        for (size_t a = 0; a < degree; a++) {
+            sum += inbox[a * quads + q];
+        }
+        belief[q] = sum;
+    }
+    return shift_down(belief, quads);
+}
+
+PCS_INLINE float send(const pcs_field *field, const pcs_arc *arc, const float *offer,
+                      uint32_t count, uint32_t other_quads) {
+    const pcs_quad *table = field->tables + arc->table;
+    pcs_quad *message = field->messages + arc->outbox;
+    for (uint32_t q = 0; q < other_quads; q++) {
+        /* Two running minima hide the latency. The last row may be read twice. */
+        pcs_quad even = table[q] + offer[0];
+        pcs_quad odd = table[(size_t)(count - 1) * other_quads + q] + offer[count - 1];
+        for (size_t k = 1; k + 1 < count; k += 2) {
+            odd = pcs_quad_min(odd, table[k * other_quads + q] + offer[k]);
+            even = pcs_quad_min(even, table[(k + 1) * other_quads + q] + offer[k + 1]);
+        }
+        message[q] = pcs_quad_min(even, odd);
+    }
+    return shift_down(message, other_quads);
+}
+
+/* Updates the belief and the messages along arcs [begin, end), and returns their shifts. */
+PCS_INLINE double visit(const pcs_field *field, const pcs_node *node, uint32_t quads, bool on_tree,
+                        uint32_t begin, uint32_t end) {
+    pcs_quad offer[MOST_QUADS];
+    uint32_t chains = PCS_MAX(node->later_arc - node->first_arc, node->end_arc - node->later_arc);
+    float weight = on_tree ? 1 : 1 / (float)chains;
+    double shifts = believe(field, node, quads);
+    const pcs_quad *belief = field->beliefs + node->slot;
+    for (uint32_t a = begin; a < end; a++) {
+        const pcs_arc *arc = &field->arcs[a];
+        const pcs_quad *reply =
+            field->messages + node->inbox + (size_t)(a - node->first_arc) * quads;
+        for (uint32_t q = 0; q < quads; q++) {
+            offer[q] = weight * belief[q] - capped(reply[q]);
+        }
+        shifts += arc->other_quads == 1
+                      ? send(field, arc, (float *)offer, node->count, 1)
+                      : send(field, arc, (float *)offer, node->count, arc->other_quads);
+    }
+    return shifts;
+}
+
+/* Adds to `sum` the costs of the node's choices against the trial labels over arcs [begin, end). */
+PCS_INLINE pcs_quad add_neighbours(const pcs_field *field, pcs_quad sum, uint32_t begin,
+                                   uint32_t end, size_t quads, uint32_t q) {
+    for (uint32_t a = begin; a < end; a++) {
+        const pcs_arc *arc = &field->arcs[a];
+        sum += field->tables[arc->back_table + field->trial[arc->other] * quads + q];
+    }
+    return sum;
+}
+
+/* Sets the node's trial label, and returns what it adds to the energy. */
+PCS_INLINE float pick(const pcs_field *field, uint32_t place, uint32_t quads) {
+    const pcs_node *node = &field->nodes[place];
+    const pcs_quad *inbox = field->messages + node->inbox;
+    pcs_quad known[MOST_QUADS];
+    pcs_quad expected[MOST_QUADS];
+    uint32_t q = 0;
+    do {
+        known[q] = add_neighbours(field, field->costs[node->slot + q], node->first_arc,
+                                  node->later_arc, quads, q);
+        pcs_quad sum = known[q];
+        for (size_t a = node->later_arc; a < node->end_arc; a++) {
+            sum += inbox[(a - node->first_arc) * quads + q];
+        }
+        expected[q] = sum;
+    } while (++q < quads);
+    field->trial[place] = pcs_cheapest((float *)expected, quads * PCS_QUAD);
+    return ((float *)known)[field->trial[place]];
+}
+
+/* Both sweeps give nodes of one quad their own copy of the inlined code, free of loops. */
+PCS_VECTORISED static double trws_sweep_backward(const pcs_field *field, const pcs_part *part) {
+    double bound = 0;
+    for (uint32_t place = part->end; place-- > part->begin;) {
+        const pcs_node *node = &field->nodes[place];
+        uint32_t quads = pcs_quads(node->count);
+        bound += quads == 1
+                     ? visit(field, node, 1, part->is_tree, node->first_arc, node->later_arc)
+                     : visit(field, node, quads, part->is_tree, node->first_arc, node->later_arc);
+    }
+    return bound;
+}
+
+PCS_VECTORISED static double trws_sweep_forward(const pcs_field *field, const pcs_part *part,
+                                                double *trial_energy) {
+    double bound = 0;
+    double energy = 0;
+    for (uint32_t place = part->begin; place < part->end; place++) {
+        const pcs_node *node = &field->nodes[place];
+        uint32_t quads = pcs_quads(node->count);
+        if (quads == 1) {
+            energy += pick(field, place, 1);
+            bound += visit(field, node, 1, part->is_tree, node->later_arc, node->end_arc);
+        } else {
+            energy += pick(field, place, quads);
+            bound += visit(field, node, quads, part->is_tree, node->later_arc, node->end_arc);
+        }
+    }
+    *trial_energy = energy;
+    return bound;
+}
+
+static bool move_nodes(const pcs_field *field, const pcs_part *part) {
+    bool moved = false;
+    for (uint32_t place = part->begin; place < part->end; place++) {
+        const pcs_node *node = &field->nodes[place];
+        uint32_t quads = pcs_quads(node->count);
+        pcs_quad sums[MOST_QUADS];
+        uint32_t q = 0;
+        do {
+            sums[q] = add_neighbours(field, field->costs[node->slot + q], node->first_arc,
+                                     node->end_arc, quads, q);
+        } while (++q < quads);
+        const float *costs = (float *)sums;
+        if (pcs_quads_least(sums, quads)[0] < costs[field->trial[place]]) {
+            field->trial[place] = pcs_cheapest(costs, node->count);
+            moved = true;
+        }
+    }
+    return moved;
+}
+
+void pcs_polish(const pcs_field *field, pcs_part *part) {
+    for (int round = 0; round < MOST_POLISHES && move_nodes(field, part); round++) {
+    }
+    pcs_part_offer(field, part, pcs_part_energy(field, part, field->trial));
+}
+
+static void iterate(const pcs_field *field, pcs_part *part) {
+    double energy = 0;
+    part->belief_bound = trws_sweep_backward(field, part);
+    double bound = trws_sweep_forward(field, part, &energy);
+    pcs_part_offer(field, part, energy);
+    part->bound = part->is_tree ? part->energy : bound;
+    part->iterations++;
+}
+
+pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort effort,
+                           double enough) {
+    size_t arcs = field->nodes[part->end - 1].end_arc - field->nodes[part->begin].first_arc;
+    size_t unpolled = 0;
+    for (size_t done = 1;; done++) {
+        double before = done > 1 ? part->bound : -INFINITY;
+        iterate(field, part);
+        if (pcs_part_solved(part) || part->bound >= enough) {
+            return PCSEM_OK;
+        }
+        double slack = effort.tolerance * part->bound;
+        if (done >= effort.max_iterations || part->energy - part->bound <= slack ||
+            part->bound - before <= slack) {
+            break;
+        }
+        part->timed_out = pcs_seconds_left(effort.deadline) <= 0;
+        if (part->timed_out) {
+            break;
+        }
+        unpolled += arcs;
+        if (unpolled >= ARCS_BETWEEN_POLLS) {
+            unpolled = 0;
+            PCS_TRY(pcs_poll_cancel(field->context));
+        }
+    }
+    memcpy(field->trial + part->begin, field->choices + part->begin,
+           (part->end - part->begin) * sizeof *field->trial);
+    pcs_polish(field, part);
+    return PCSEM_OK;
+}
+
+typedef struct trws_job {
+    const pcs_field *field;
+    pcs_effort effort;
+} trws_job;
+
+static pcsem_status solve_parts(void *job, pcs_span span) {
+    const trws_job *work = job;
+    for (size_t p = span.begin; p < span.end; p++) {
+        PCS_TRY(pcs_trws_part(work->field, &work->field->parts[p], work->effort, INFINITY));
+    }
+    return PCSEM_OK;
+}
+
+pcsem_status pcs_trws(pcs_field *field, pcs_arena *arena, pcs_effort effort) {
+    (void)arena;
+    trws_job job = {field, effort};
+    return pcs_parallel(field->context, field->part_count, PART_CHUNK, solve_parts, &job);
+}

@@ -1,0 +1,23 @@
+#ifndef PCS_INFER_TRWS_H
+#define PCS_INFER_TRWS_H
+
+#include "infer/field.h"
+
+/* When message passing stops. */
+typedef struct pcs_effort {
+    size_t max_iterations;
+    double tolerance;
+    double deadline;
+} pcs_effort;
+
+/* Improves a part's labelling and bound, and stops early if the bound reaches `enough`. */
+pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort effort,
+                           double enough);
+
+/* Every part, on all threads. */
+pcsem_status pcs_trws(pcs_field *field, pcs_arena *arena, pcs_effort effort);
+
+/* Moves single nodes of field->trial while that helps, then offers it to the part. */
+void pcs_polish(const pcs_field *field, pcs_part *part);
+
+#endif
