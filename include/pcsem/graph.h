@@ -28,6 +28,9 @@ enum {
 /** The most columns that nodes, or edges, may have. */
 #define PCSEM_MAX_COLUMNS 16384
 
+/** The most landmarks of an RBF map. */
+#define PCSEM_MAX_LANDMARKS 2048
+
 /** Nodes and directed edges, each with a row of finite features. It only points at the caller's
  *  arrays. Graphs that train or use one model have the same widths and flags. */
 typedef struct pcsem_graph {
@@ -75,8 +78,9 @@ typedef enum pcsem_edge_type {
 /** What a wrong node costs in training. */
 typedef enum pcsem_loss {
     PCSEM_LOSS_DEFAULT = 0,
-    PCSEM_LOSS_BALANCED = 1, /**< More in rare classes. */
-    PCSEM_LOSS_HAMMING = 2   /**< The same in every class. */
+    PCSEM_LOSS_BALANCED = 1, /**< The square root of its share of its class: best for mIoU. */
+    PCSEM_LOSS_HAMMING = 2,  /**< The same in every class: best for accuracy. */
+    PCSEM_LOSS_INVERSE = 3   /**< Its share of its class: best for mean recall. */
 } pcsem_loss;
 
 /** How training finds the labelling that most violates the margin. */
@@ -109,7 +113,7 @@ typedef struct pcsem_learn_options {
     double tolerance;
     /** Scales the work of training and the size of the trees map: 1 is usual, 0.2 is light. */
     double effort;
-    /** Landmarks of an RBF map. */
+    /** Landmarks of an RBF map for nodes; one for edges has an eighth as many. */
     size_t landmarks;
     /** Varies the random choices. */
     uint64_t seed;

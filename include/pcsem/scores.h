@@ -3,13 +3,11 @@
 #ifndef PCSEM_SCORES_H
 #define PCSEM_SCORES_H
 
-#include <pcsem/context.h>
+#include <pcsem/classes.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-struct pcsem_classes;
 
 /** Counts of true against predicted classes, over any number of scenes or graphs. */
 typedef struct pcsem_scores pcsem_scores;
@@ -43,22 +41,25 @@ typedef struct pcsem_summary {
 
 /** Makes empty scores for a class table, which is copied. */
 PCSEM_API pcsem_status pcsem_scores_create(pcsem_scores **out, pcsem_context *context,
-                                           const struct pcsem_classes *classes);
+                                           const pcsem_classes *classes);
 
 /** Frees the scores. */
 PCSEM_API void pcsem_scores_free(pcsem_scores *scores);
 
 /** The scores' own copy of the class table. */
-PCSEM_API const struct pcsem_classes *pcsem_scores_classes(const pcsem_scores *scores);
+PCSEM_API const pcsem_classes *pcsem_scores_classes(const pcsem_scores *scores);
 
 /** Counts `count` items from their class codes. An item whose true code is not in the table is
  *  skipped; one whose predicted code is not in the table is undecided. */
 PCSEM_API pcsem_status pcsem_scores_add(pcsem_scores *scores, const int32_t *truth,
                                         const int32_t *predicted, size_t count);
 
-/** Counts predicted attributes, bit a for attribute a, against those of each true class code. */
-PCSEM_API pcsem_status pcsem_scores_add_attributes(pcsem_scores *scores, const int32_t *truth,
-                                                   const uint32_t *predicted, size_t count);
+/** Counts predicted attributes, bit a for attribute a, against those that `class_attributes` gives,
+ *  by class index, to each item's true code. */
+PCSEM_API pcsem_status pcsem_scores_add_attributes(pcsem_scores *scores,
+                                                   const uint32_t *class_attributes,
+                                                   const int32_t *truth, const uint32_t *predicted,
+                                                   size_t count);
 
 /** A cell of the confusion matrix, by class index. `predicted` equal to the number of classes gives
  *  the undecided items. 0 outside the matrix. */

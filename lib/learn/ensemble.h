@@ -1,0 +1,54 @@
+/* A forest and a perceptron for each fold. A new row takes the mean of their scores, and a training
+ * row those of the pair that never saw its place. */
+#ifndef PCS_LEARN_ENSEMBLE_H
+#define PCS_LEARN_ENSEMBLE_H
+
+#include "learn/forest.h"
+#include "learn/perceptron.h"
+
+enum {
+    PCS_MAP_BATCH = 256,         /* The most rows that are scored or mapped in one call. */
+    PCS_NO_FOLD = PCS_MAX_FOLDS, /* Stands for a row that no member has seen. */
+};
+
+typedef struct pcs_ensemble_size {
+    size_t trees;  /* A fold. */
+    size_t hidden; /* Units of each perceptron. */
+    size_t visits; /* Rows that each perceptron learns from. */
+} pcs_ensemble_size;
+
+typedef struct pcs_ensemble {
+    size_t class_count;
+    size_t fold_count;
+    float tree_share; /* Of the blend. */
+    pcs_quantiser quantiser;
+    pcs_forest forests[PCS_MAX_FOLDS];
+    pcs_perceptron perceptrons[PCS_MAX_FOLDS];
+} pcs_ensemble;
+
+/* Where a batch is scored. After a call, `scores` holds pcs_padded(class_count) a row. */
+typedef struct pcs_ensemble_work {
+    float *scores;
+    float *inputs; /* The standardised rows. */
+    float *layer;
+    float *member;
+    int16_t *sums;
+    uint8_t *rows;
+    uint8_t *columns;
+} pcs_ensemble_work;
+
+pcsem_status pcs_ensemble_fit(pcsem_context *context, pcs_arena *arena, pcs_arena *scratch,
+                              const pcs_sample *sample, pcs_ensemble_size size, uint64_t seed,
+                              pcs_ensemble *ensemble);
+
+size_t pcs_ensemble_work_size(const pcs_ensemble *ensemble);
+
+/* Log probabilities, up to a constant for each row, inside `work`. */
+pcs_ensemble_work pcs_ensemble_score(const pcs_ensemble *ensemble, const float *const *rows,
+                                     size_t count, size_t fold, void *work);
+
+void pcs_ensemble_put(pcs_buffer *out, const pcs_ensemble *ensemble);
+pcsem_status pcs_ensemble_get(pcsem_context *context, pcs_cursor *in, pcs_arena *arena,
+                              size_t width, size_t class_count, pcs_ensemble *ensemble);
+
+#endif

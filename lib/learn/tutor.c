@@ -1,0 +1,208 @@
+/* C rises in steps. At each, one SVM for each validation fold and one on all the examples go on
+ * from their planes so far; the last one's weights are kept from the step that validated best. */
+#include "learn/tutor.h"
+
+#include "base/threads.h"
+#include "learn/svm.h"
+#include "learn/trial.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    NODES_FOR_ONE_FOLD = 6000, /* From here on one fold validates well enough. */
+    MOST_STEPS = 7
+};
+
+/* C is in units of the number of nodes, so that one range serves small and large sets. */
+static const double first_c = 0.1;
+static const double first_c_with_prior = 0.0003;
+static const double c_step = 3;
+static const size_t most_iterations = 300;
+static const float potts_strengths[] = {0, 0.25F, 0.5F, 1, 1.5F, 2, 3, 4, 6, 8, 12, 16, 24};
+
+typedef struct pupil {
+    pcs_arena arena;
+    pcs_arena *scratch; /* One a thread. */
+    pcs_oracle oracle;
+    pcs_svm *svm;
+    pcs_svm_result result;
+} pupil;
+
+typedef struct tutor {
+    pcsem_context *context;
+    const pcs_course *course;
+    pcs_head *head;
+    pcs_arena arena;
+    pcs_goal goal;
+    pcs_trial trial;
+    double merit; /* Of the head as it stands. */
+    double c;
+    size_t pupil_count;
+    pupil pupils[PCS_MAX_FOLDS + 1]; /* The first holds nothing out. */
+} tutor;
+
+static pcsem_status equip(pcsem_context *context, pupil *own) {
+    size_t threads = pcsem_context_threads(context);
+    own->arena = pcs_arena_new(context);
+    PCS_NEW(context, &own->arena, own->scratch, threads);
+    for (size_t t = 0; t < threads; t++) {
+        own->scratch[t] = pcs_arena_new(context);
+    }
+    return PCSEM_OK;
+}
+
+static void dismiss(pcsem_context *context, pupil *own) {
+    for (size_t t = 0; own->scratch && t < pcsem_context_threads(context); t++) {
+        pcs_arena_release(&own->scratch[t]);
+    }
+    pcs_arena_release(&own->arena);
+}
+
+/* Records the latest trial as the head's own. */
+static void accept_trial(tutor *self, double merit) {
+    self->merit = merit;
+    self->course->info->validation_iou = pcs_trial_summary(&self->trial).mean_iou;
+    pcs_trial_calibrate(&self->trial, self->head->calibration);
+}
+
+static pcsem_status try_strength(tutor *self, float strength) {
+    const pcs_table *edges = &self->head->edges;
+    for (size_t k = 0; k < edges->blocks; k++) {
+        pcs_table_at(edges, self->course->contact_line, k)[k] = strength;
+    }
+    return pcs_trial_run(&self->trial, self->pupils[0].scratch, self->head, PCS_NO_FOLD);
+}
+
+/* Climbs the strengths until two in a row are no better. */
+static pcsem_status tune_potts(tutor *self) {
+    size_t count = self->head->edges.blocks > 0 ? PCS_COUNT(potts_strengths) : 0;
+    size_t best = 0;
+    double best_merit = -1;
+    for (size_t s = 0; s < count && s <= best + 2; s++) {
+        PCS_TRY(try_strength(self, potts_strengths[s]));
+        double merit = pcs_trial_merit(&self->trial);
+        best = merit > best_merit ? s : best;
+        best_merit = fmax(merit, best_merit);
+    }
+    return try_strength(self, potts_strengths[best]);
+}
+
+static pcsem_status enrol_pupils(tutor *self) {
+    pcsem_context *context = self->context;
+    const pcs_course *course = self->course;
+    const pcs_examples *examples = course->examples;
+    pcs_head *prior = NULL;
+    PCS_NEW_COPY(context, &self->arena, prior, self->head, 1);
+    PCS_TRY(pcs_table_copy(context, &self->arena, &self->head->nodes, &prior->nodes));
+    PCS_TRY(pcs_table_copy(context, &self->arena, &self->head->edges, &prior->edges));
+    self->goal =
+        (pcs_goal){.examples = examples, .prior = prior, .class_labels = course->class_labels};
+    PCS_TRY(pcs_find_backend(context, prior->absolute ? "qpbo" : "trws", &self->goal.backend));
+    PCS_TRY(
+        pcs_layout_new(context, &self->arena, examples, prior, &course->plan, &self->goal.layout));
+    size_t folds = examples->node_count < NODES_FOR_ONE_FOLD ? examples->fold_count : 1;
+    self->pupil_count = 1 + (examples->fold_count > 1 && !course->class_labels ? folds : 0);
+    for (size_t p = 0; p < self->pupil_count; p++) {
+        pupil *own = &self->pupils[p];
+        PCS_TRY(p > 0 ? equip(context, own) : PCSEM_OK);
+        PCS_TRY(pcs_oracle_new(context, &own->arena, own->scratch, &self->goal,
+                               p > 0 ? p - 1 : PCS_NO_FOLD, &own->oracle));
+        PCS_TRY(pcs_svm_new(context, &own->arena, self->goal.layout.dimension,
+                            pcs_oracle_find_plane, &own->oracle, &own->svm));
+    }
+    return PCSEM_OK;
+}
+
+static pcsem_status study(void *job, pcs_span span) {
+    tutor *self = job;
+    for (pupil *own = self->pupils + span.begin; own < self->pupils + span.end; own++) {
+        double c = self->c * (double)PCS_MAX(own->oracle.node_count, (size_t)1);
+        PCS_TRY(pcs_svm_solve(own->svm, c, self->course->info->options.tolerance, most_iterations,
+                              &own->result));
+        pcs_head head = own->oracle.head;
+        head.margin = self->head->margin;
+        pcs_layout_expand(&self->goal.layout, self->goal.prior, own->result.weights, &head);
+        if (!self->course->class_labels && (own != self->pupils || self->pupil_count == 1)) {
+            PCS_TRY(pcs_trial_run(&self->trial, own->scratch, &head, own->oracle.held_out));
+        }
+    }
+    return PCSEM_OK;
+}
+
+/* Pupils run side by side, unless there are threads enough for each to use them all in turn. */
+static pcsem_status take_step(tutor *self, double c) {
+    self->c = c;
+    bool in_turn = pcsem_context_threads(self->context) >= 2 * self->pupil_count;
+    return pcs_parallel(self->context, self->pupil_count, in_turn ? self->pupil_count : 1, study,
+                        self);
+}
+
+static void accept_weights(tutor *self) {
+    const pcs_svm_result *result = &self->pupils[0].result;
+    pcs_layout_expand(&self->goal.layout, self->goal.prior, result->weights, self->head);
+    self->course->info->options.c = self->c;
+    self->course->info->duality_gap = result->gap;
+}
+
+static pcsem_status climb(tutor *self) {
+    const pcs_course *course = self->course;
+    double given = course->info->options.c;
+    PCS_TRY(enrol_pupils(self));
+    double c = given > 0 ? given : course->has_prior ? first_c_with_prior : first_c;
+    size_t steps = given > 0 || self->pupil_count == 1 ? 1 : MOST_STEPS;
+    size_t failures = 0;
+    self->merit = -1;
+    for (size_t step = 0; step < steps && failures < 2; step++) {
+        pcs_progress(self->context, "learning weights", (double)step / (double)steps);
+        PCS_TRY(take_step(self, c));
+        double merit = pcs_trial_merit(&self->trial);
+        pcs_log(self->context, PCSEM_LOG_DEBUG,
+                "C %.3g: %zu iterations, duality gap %.2g, validation %.4f", c,
+                self->pupils[0].result.iterations, self->pupils[0].result.gap, merit);
+        failures = merit > self->merit ? 0 : failures + 1;
+        if (merit > self->merit) {
+            accept_weights(self);
+            accept_trial(self, merit);
+        }
+        c *= c_step;
+    }
+    return PCSEM_OK;
+}
+
+static pcsem_status teach(tutor *self) {
+    const pcs_course *course = self->course;
+    const pcsem_learn_options *options = &course->info->options;
+    bool is_potts = course->plan.type == PCSEM_EDGES_POTTS;
+    PCS_TRY(equip(self->context, &self->pupils[0]));
+    PCS_TRY(pcs_trial_new(self->context, &self->arena, course->examples, self->head->label_count,
+                          options->loss, &self->trial));
+    if (course->class_labels) {
+        PCS_TRY(enrol_pupils(self));
+        PCS_TRY(take_step(self, options->c));
+        accept_weights(self);
+        return PCSEM_OK;
+    }
+    if (!course->has_prior) {
+        PCS_TRY(climb(self));
+        return is_potts ? tune_potts(self) : PCSEM_OK;
+    }
+    PCS_TRY(tune_potts(self));
+    accept_trial(self, pcs_trial_merit(&self->trial));
+    if (is_potts || course->plan.type == PCSEM_EDGES_NONE) {
+        return PCSEM_OK;
+    }
+    memset(self->trial.tried, 0, course->examples->count * sizeof *self->trial.tried);
+    return climb(self);
+}
+
+pcsem_status pcs_head_learn(pcsem_context *context, const pcs_course *course, pcs_head *head) {
+    tutor self = {
+        .context = context, .course = course, .head = head, .arena = pcs_arena_new(context)};
+    pcsem_status status = teach(&self);
+    for (size_t p = 0; p < PCS_COUNT(self.pupils); p++) {
+        dismiss(context, &self.pupils[p]);
+    }
+    pcs_arena_release(&self.arena);
+    return status;
+}
