@@ -54,12 +54,9 @@ PCSEM_API const pcsem_classes *pcsem_scores_classes(const pcsem_scores *scores);
 PCSEM_API pcsem_status pcsem_scores_add(pcsem_scores *scores, const int32_t *truth,
                                         const int32_t *predicted, size_t count);
 
-/** Counts predicted attributes, bit a for attribute a, against those that `class_attributes` gives,
- *  by class index, to each item's true code. */
-PCSEM_API pcsem_status pcsem_scores_add_attributes(pcsem_scores *scores,
-                                                   const uint32_t *class_attributes,
-                                                   const int32_t *truth, const uint32_t *predicted,
-                                                   size_t count);
+/** Counts predicted attributes, bit a for attribute a, against those of each true code's class. */
+PCSEM_API pcsem_status pcsem_scores_add_attributes(pcsem_scores *scores, const int32_t *truth,
+                                                   const uint32_t *predicted, size_t count);
 
 /** A cell of the confusion matrix, by class index. `predicted` equal to the number of classes gives
  *  the undecided items. 0 outside the matrix. */
