@@ -5,7 +5,7 @@ add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC . ../lib)
 target_compile_definitions(test_support PUBLIC ${PCSEM_DEFINITIONS}
                                                PCS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC pcsem_static PkgConfig::CHECK ${PCSEM_LIBRARIES})
+target_link_libraries(test_support PUBLIC pcsem_synth pcsem_static PkgConfig::CHECK ${PCSEM_LIBRARIES})
 
 # FOLDER/test_NAME.c is the program FOLDER_NAME.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)

@@ -1,6 +1,7 @@
 /* The built-in back ends. */
 #include "infer/backends.h"
 
+#include "infer/qpbo.h"
 #include "infer/rules.h"
 #include "infer/solve.h"
 
@@ -16,6 +17,7 @@ static const struct {
     pcs_method method;
 } builtins[] = {
     {"trws", {.solve = pcs_trws, .gives_beliefs = true}},
+    {"qpbo", {.solve = pcs_qpbo, .binary_only = true, .solve_any_number = pcs_qpbo_any_number}},
 };
 
 pcsem_status pcs_register_backends(pcsem_context *context) {
@@ -27,6 +29,7 @@ pcsem_status pcs_register_backends(pcsem_context *context) {
                         PCSEM_RULE_BIT(PCSEM_RULE_AT_MOST_ONE) |
                         PCSEM_RULE_BIT(PCSEM_RULE_ANY_NUMBER);
         backend.gives_min_marginals = builtins[i].method.gives_beliefs;
+        backend.binary_only = builtins[i].method.binary_only;
         backend.user = (void *)&builtins[i].method;
         backend.solve = solve_by_method;
         PCS_TRY(pcsem_register_backend(context, &backend));

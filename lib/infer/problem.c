@@ -19,6 +19,10 @@ PCS_VECTORISED static bool all_are_costs(const float *costs, size_t count) {
     return !wrong;
 }
 
+bool pcs_are_costs(const float *costs, size_t count) {
+    return all_are_costs(costs, count);
+}
+
 PCS_VECTORISED static bool all_edges_join_nodes(const uint32_t *edges, size_t count,
                                                 uint32_t node_count) {
     uint32_t wrong = 0;

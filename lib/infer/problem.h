@@ -15,6 +15,8 @@ PCS_INLINE bool pcs_is_cost(float cost) {
     return (fabsf(cost) <= PCS_LARGEST_COST) | (cost == INFINITY);
 }
 
+bool pcs_are_costs(const float *costs, size_t count);
+
 pcsem_status pcs_check_problem(pcsem_context *context, const pcsem_mrf *problem);
 
 /* The error for an edge whose table holds something that is not a cost. */

@@ -62,9 +62,10 @@ static void report_shares(const request *ask, const pcs_field *field, size_t wid
             if (result->indicators) {
                 result->indicators[node->source * width + labels[k]] = shares[k];
             }
-            if (shares[k] == 0.5F && ask->method.leaves_undecided) {
+            if (shares[k] == 0.5F && ask->method.binary_only) {
                 result->labels[node->source] = -1;
-                result->outcome = PCSEM_MRF_APPROXIMATE;
+                result->outcome =
+                    result->outcome == PCSEM_MRF_OPTIMAL ? PCSEM_MRF_APPROXIMATE : result->outcome;
             }
         }
     }
@@ -225,7 +226,7 @@ static pcsem_status solve_products(const request *ask, const pcsem_mrf *problem,
                         .user = weights->data};
     pcsem_mrf_result inner;
     PCS_TRY(solve_recast(ask, &recast, result, &inner));
-    for (size_t i = 0; i < cells; i++) {
+    for (size_t i = 0; inner.indicators && i < cells; i++) {
         result->indicators[i] = inner.indicators[2 * i + 1] == 0.5F ? 0.5F : inner.labels[i] == 1;
         if (inner.min_marginals) {
             result->min_marginals[i] = inner.min_marginals[2 * i + 1];
@@ -255,7 +256,9 @@ pcsem_status pcs_solve_as_field(pcsem_context *context, pcs_arena *arena, pcs_me
     case PCSEM_RULE_AT_MOST_ONE:
         return solve_at_most_one(&ask, *problem, result);
     case PCSEM_RULE_ANY_NUMBER:
-        return solve_any_number(&ask, problem, result);
+        return method.solve_any_number
+                   ? method.solve_any_number(context, arena, problem, effort.deadline, result)
+                   : solve_any_number(&ask, problem, result);
     default:
         return solve_exactly_one(&ask, problem, result);
     }

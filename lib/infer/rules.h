@@ -9,7 +9,11 @@ typedef struct pcs_method {
     /* Leaves choices, and each part's energy and bound, in the field. */
     pcsem_status (*solve)(pcs_field *field, pcs_arena *arena, pcs_effort effort);
     bool gives_beliefs;
-    bool leaves_undecided; /* A node whose shares are halves gets no label. */
+    bool binary_only; /* Such a method gives no label to a node whose shares are halves. */
+    /* Optional: takes PCSEM_RULE_ANY_NUMBER as it is. */
+    pcsem_status (*solve_any_number)(pcsem_context *context, pcs_arena *arena,
+                                     const pcsem_mrf *problem, double deadline,
+                                     pcsem_mrf_result *result);
 } pcs_method;
 
 pcsem_status pcs_solve_as_field(pcsem_context *context, pcs_arena *arena, pcs_method method,

@@ -71,8 +71,8 @@ test_problem grid_problem(pcs_random *random, uint32_t side, uint32_t labels,
     for (uint32_t i = 0; i < side * side; i++) {
         uint32_t x = i % side;
         uint32_t y = i / side;
-        made.node_costs[(size_t)i * labels + pcs_hash(x / PATCH * side + y / PATCH) % labels] -=
-            1.5F;
+        pcs_random patch = {x / PATCH * side + y / PATCH};
+        made.node_costs[(size_t)i * labels + pcs_random_below(&patch, labels)] -= 1.5F;
         for (uint32_t step = 1; step <= 3; step++) {
             if (x + step % 2 < side && y + step / 2 < side) {
                 made.edges[2 * e] = i;
