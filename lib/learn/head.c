@@ -9,6 +9,8 @@
 static const float greatest_score = 1e9F;
 static const float greatest_lead = 12;
 static const float greatest_gap = 4;
+static const size_t pruned_sweeps = 6;
+static const size_t full_sweeps = 30;
 
 static float cost_of(float score) {
     score = score < greatest_score ? score : greatest_score;
@@ -81,6 +83,15 @@ pcsem_mrf pcs_costs_problem(const pcs_costs *energy, pcsem_label_rule rule) {
                        .user = (void *)energy};
 }
 
+/* Pruning leaves small islands of free nodes, on which messages settle in a few sweeps. */
+pcsem_mrf_options pcs_head_solving(const pcs_head *head, double time_limit) {
+    return (pcsem_mrf_options){.size = sizeof(pcsem_mrf_options),
+                               .time_limit = time_limit,
+                               .max_iterations = head->margin > 0 ? pruned_sweeps : full_sweeps,
+                               .tolerance = head->margin > 0 ? 1e-3 : 1e-4,
+                               .skip_fixed_edges = 1};
+}
+
 static void keep_two_labels(const pcs_costs *energy) {
     size_t labels = energy->head->label_count;
     for (size_t i = 0; i < energy->node_count; i++) {
@@ -146,7 +157,7 @@ pcsem_status pcs_costs_decide(pcsem_context *context, pcs_arena *scratch, const 
         PCS_NEW(context, scratch, clues, energy->node_count * PCS_CLUES);
     }
     pcsem_mrf problem = pcs_costs_problem(energy, rule);
-    pcsem_mrf_options options = {.time_limit = decision->time_limit, .skip_fixed_edges = 1};
+    pcsem_mrf_options options = pcs_head_solving(head, decision->time_limit);
     pcsem_mrf_result result = {.labels = decision->labels};
     if (clues) {
         PCS_NEW(context, scratch, result.min_marginals, energy->node_count * head->label_count);

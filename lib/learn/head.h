@@ -59,6 +59,9 @@ static inline bool pcs_costs_is_fixed(const pcs_costs *energy, size_t node) {
 /* The energy as a problem whose edge costs are computed on demand. */
 pcsem_mrf pcs_costs_problem(const pcs_costs *energy, pcsem_label_rule rule);
 
+/* How hard to work on the head's problems when labelling. */
+pcsem_mrf_options pcs_head_solving(const pcs_head *head, double time_limit);
+
 /* May change the energy's costs. */
 pcsem_status pcs_costs_decide(pcsem_context *context, pcs_arena *scratch, const pcs_costs *energy,
                               const pcs_decision *decision);

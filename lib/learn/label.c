@@ -103,7 +103,7 @@ static pcsem_status label_attributes(labeller *self) {
     }
     PCS_TRY(build_energy(self, head, head->known));
     pcsem_mrf problem = pcs_costs_problem(&self->energy, PCSEM_RULE_ANY_NUMBER);
-    pcsem_mrf_options options = {.time_limit = self->labelling->time_limit};
+    pcsem_mrf_options options = pcs_head_solving(head, self->labelling->time_limit);
     pcsem_mrf_result result = {0};
     PCS_NEW(self->context, self->scratch, result.indicators, count * head->label_count);
     PCS_TRY(pcs_solve(self->context, self->backend, self->scratch, &problem, &options, &result));

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double edge_length = 0.5;
-static const double constant_length = 0.5;
+static const double edge_length = 1;
+static const double constant_length = 1;
 
 static size_t features_a_column(const pcs_table *table) {
     return table->levels > 0 ? table->levels - 1 : 1;

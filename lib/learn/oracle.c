@@ -123,7 +123,8 @@ static pcsem_status find_violator(const pcs_oracle *oracle, pcs_arena *scratch, 
     if (head->absolute) {
         PCS_TRY(store_tables(context, scratch, self, &problem));
     }
-    pcsem_mrf_options options = {.max_iterations = oracle_sweeps, .skip_fixed_edges = 1};
+    pcsem_mrf_options options = {
+        .max_iterations = oracle_sweeps, .tolerance = 1e-3, .skip_fixed_edges = 1};
     pcsem_mrf_result result = {.indicators = self->found};
     return pcs_solve(context, oracle->goal->backend, scratch, &problem, &options, &result);
 }

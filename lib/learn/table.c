@@ -40,34 +40,37 @@ PCS_INLINE size_t line_of(const pcs_table *table, const float *row, size_t colum
     return levelled ? column * table->levels + (size_t)(int32_t)row[column] : column;
 }
 
-/* Inlined with constant `levelled` and `count`, so that the sums stay in registers. */
+/* Inlined with constant `levelled` and `vectors`, so that the sums stay in registers. */
 PCS_INLINE void sum_lines(const pcs_table *table, const float *row, const float *block,
-                          bool levelled, size_t count, float *out) {
-    float sums[2 * PCS_LANES];
-    memcpy(sums, block + (pcs_table_lines(table) - 1) * table->lanes, count * sizeof *sums);
+                          bool levelled, size_t vectors, float *out) {
+    pcs_floats sums[2];
+    const pcs_floats *line =
+        (const pcs_floats *)(block + (pcs_table_lines(table) - 1) * table->lanes);
+    for (size_t v = 0; v < vectors; v++) {
+        sums[v] = line[v];
+    }
     for (size_t c = 0; c < table->width; c++) {
-        const float *line = block + line_of(table, row, c, levelled) * table->lanes;
-        float factor = levelled ? 1.0F : row[c];
-#pragma GCC unroll 4
-        for (size_t lane = 0; lane < count; lane++) {
-            sums[lane] += factor * line[lane];
+        line = (const pcs_floats *)(block + line_of(table, row, c, levelled) * table->lanes);
+        for (size_t v = 0; v < vectors; v++) {
+            sums[v] += line[v] * (levelled ? 1.0F : row[c]);
         }
     }
-    memcpy(out, sums, count * sizeof *sums);
+    for (size_t v = 0; v < vectors; v++) {
+        ((pcs_floats *)out)[v] = sums[v];
+    }
 }
 
 PCS_VECTORISED static void sum_table_block(const pcs_table *table, const float *row, size_t block,
                                            float *out) {
     const float *values = pcs_table_at(table, 0, block);
-    if (table->levels > 0 && table->lanes == 2 * (size_t)PCS_LANES) {
-        sum_lines(table, row, values, true, 2 * (size_t)PCS_LANES, out);
-        return;
-    }
     for (size_t start = 0; start < table->lanes; start += PCS_LANES) {
-        if (table->levels > 0) {
-            sum_lines(table, row, values + start, true, PCS_LANES, out + start);
+        if (table->levels == 0) {
+            sum_lines(table, row, values + start, false, 1, out + start);
+        } else if (start + PCS_LANES == table->lanes) {
+            sum_lines(table, row, values + start, true, 1, out + start);
         } else {
-            sum_lines(table, row, values + start, false, PCS_LANES, out + start);
+            sum_lines(table, row, values + start, true, 2, out + start);
+            start += PCS_LANES;
         }
     }
 }
