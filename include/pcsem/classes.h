@@ -14,6 +14,9 @@ extern "C" {
 /** The most classes in one table. */
 #define PCSEM_MAX_CLASSES 255
 
+/** The most attributes in one table. */
+#define PCSEM_MAX_ATTRIBUTES 32
+
 /** An ordered list of classes. Each has a name, the code that is written for it, and perhaps more
  *  codes that are read as it. A code that is not in the table is unlabelled. */
 typedef struct pcsem_classes pcsem_classes;
@@ -21,9 +24,14 @@ typedef struct pcsem_classes pcsem_classes;
 /** Makes an empty table. */
 PCSEM_API pcsem_status pcsem_classes_create(pcsem_classes **out, pcsem_context *context);
 
-/** Reads a table with one class a line: `CODE[,CODE...] NAME [object=NAME] [colour=#RRGGBB]`. */
+/** Reads a table with one class a line:
+ *  `CODE[,CODE...] NAME [object=NAME] [attributes=NAME,...] [colour=#RRGGBB]`. */
 PCSEM_API pcsem_status pcsem_classes_read(pcsem_classes **out, pcsem_context *context,
                                           const char *path);
+
+/** Writes a table in that form. */
+PCSEM_API pcsem_status pcsem_classes_write(const pcsem_classes *classes, pcsem_context *context,
+                                           const char *path);
 
 /** Frees a table. */
 PCSEM_API void pcsem_classes_free(pcsem_classes *classes);
@@ -35,6 +43,10 @@ PCSEM_API pcsem_status pcsem_classes_add(pcsem_classes *classes, const char *nam
 /** Says that class `index` is a part of `object`, as a seat and a back are of a chair. */
 PCSEM_API pcsem_status pcsem_classes_set_object(pcsem_classes *classes, size_t index,
                                                 const char *object);
+
+/** Gives class `index` an attribute, such as "furniture". Attributes are numbered as first used. */
+PCSEM_API pcsem_status pcsem_classes_add_attribute(pcsem_classes *classes, size_t index,
+                                                   const char *attribute);
 
 /** Sets the colour, 0xRRGGBB, in which class `index` is drawn. */
 PCSEM_API pcsem_status pcsem_classes_set_colour(pcsem_classes *classes, size_t index,
@@ -51,6 +63,12 @@ PCSEM_API int32_t pcsem_classes_code(const pcsem_classes *classes, size_t index)
 
 /** The object that class `index` is a part of, or NULL. The table owns the text. */
 PCSEM_API const char *pcsem_classes_object(const pcsem_classes *classes, size_t index);
+
+/** The attributes of class `index`: bit i is set if it has attribute i. */
+PCSEM_API uint32_t pcsem_classes_attributes(const pcsem_classes *classes, size_t index);
+
+/** The name of an attribute, or NULL past the last. The table owns the text. */
+PCSEM_API const char *pcsem_classes_attribute_name(const pcsem_classes *classes, size_t attribute);
 
 /** The colour of class `index` as 0xRRGGBB: its own, or one from a palette. Grey past the end. */
 PCSEM_API uint32_t pcsem_classes_colour(const pcsem_classes *classes, size_t index);

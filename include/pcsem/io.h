@@ -35,11 +35,11 @@ typedef struct pcsem_read_options {
 PCSEM_API pcsem_status pcsem_scene_read(pcsem_scene **out, pcsem_context *context, const char *path,
                                         const pcsem_read_options *options);
 
-/** How PLY and PCD files store their points. */
+/** How a PCD file stores its points. The other formats have one encoding each. */
 typedef enum pcsem_encoding {
     PCSEM_ENCODING_BINARY = 0,
     PCSEM_ENCODING_ASCII = 1,
-    PCSEM_ENCODING_COMPRESSED = 2 /**< PCD only. */
+    PCSEM_ENCODING_COMPRESSED = 2
 } pcsem_encoding;
 
 /** How a scene is written. */

@@ -28,16 +28,13 @@ typedef struct pcs_field {
     /* The field lies `place` bytes into each of the scene's records. */
     bool in_record;
     size_t place;
-    /* If not NULL, the values are words: 64-bit offsets of terminated strings in this. */
+    bool type_is_free; /* We chose the type, so a writer may choose another. */
+    /* If not NULL, the values locate words in this text, as io/rows.h says. */
     const char *words;
 } pcs_field;
 
 /* 0 if `type` is none of pcsem_type's values. */
 size_t pcs_type_size(pcsem_type type);
-/* The narrowest type that holds the integers from `low` to `high`. */
-pcsem_type pcs_type_for_range(double low, double high);
-/* Whether storing `value` as `type` leaves it as it is, but for a float's rounding. */
-bool pcs_type_holds(pcsem_type type, double value);
 
 static inline bool pcs_type_is_float(pcsem_type type) {
     return type == PCSEM_FLOAT32 || type == PCSEM_FLOAT64;
@@ -47,6 +44,21 @@ static inline bool pcs_type_is_float(pcsem_type type) {
 static inline pcsem_type pcs_field_type(const pcs_field *field) {
     return field->scale != 0 ? PCSEM_FLOAT64 : field->type;
 }
+
+/* Whether `value` can be stored without clamping and, unless the field is scaled or holds floats,
+ * without rounding. */
+bool pcs_field_holds(const pcs_field *field, double value);
+
+/* What the first `count` points of a field hold. NaN is not whole, and is outside the bounds. */
+typedef struct pcs_range {
+    double low;
+    double high;
+    bool whole;
+} pcs_range;
+
+pcs_range pcs_field_range(const pcs_field *field, size_t count);
+/* Whether the field holds every value in the range. */
+bool pcs_field_spans(const pcs_field *field, pcs_range range);
 
 /* A view of the field's value `index` alone. */
 pcs_field pcs_field_element(const pcs_field *field, size_t index);
@@ -63,10 +75,13 @@ void pcs_copy_strided(uint8_t *to, size_t to_stride, const uint8_t *from, size_t
                       size_t size, size_t count);
 
 /* Whether `name` is one of the space-separated, lower-case `spellings`, once letter case,
- * punctuation and a "scalar" prefix are set aside. */
+ * punctuation, a "scalar" prefix and a unit in brackets are set aside. */
 bool pcs_name_among(const char *name, const char *spellings);
 /* Equal but for the case of ASCII letters. */
 bool pcs_same_text(const char *a, const char *b);
+
+/* A terminated copy of `length` bytes, or NULL. */
+char *pcs_copy_text(pcs_arena *arena, const char *text, size_t length);
 
 static inline char pcs_lower(char letter) {
     return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);

@@ -5,6 +5,8 @@
 
 #include "scene/field.h"
 
+#include <stdatomic.h>
+
 typedef enum pcs_channel {
     PCS_RED,
     PCS_GREEN,
@@ -21,6 +23,7 @@ enum {
     PCS_ROLE_Y,
     PCS_ROLE_Z,
     PCS_ROLE_LABEL,
+    PCS_ROLE_LAS_CLASS,
     PCS_ROLE_WITHHELD,
     PCS_ROLE_COUNT
 };
@@ -50,6 +53,18 @@ typedef struct pcs_sensor {
     double origin[3];
 } pcs_sensor;
 
+enum {
+    PCS_ZEROS_ARE_POINTS = 1,
+    PCS_ZEROS_ARE_NO_RETURNS = 2
+};
+
+/* Facts about all the points, found when first needed; 0 until then. A scene that is only a part
+ * of a cloud is given those of the whole. */
+typedef struct pcs_memo {
+    atomic_int colour_range;
+    atomic_int zeros;
+} pcs_memo;
+
 typedef struct pcs_file pcs_file;
 
 struct pcsem_scene {
@@ -57,6 +72,7 @@ struct pcsem_scene {
     pcs_arena home;  /* Holds this struct. */
     pcs_arena arena; /* Holds the contents; a refill resets it. */
     pcs_sensor sensor;
+    pcs_memo *memo;
 
     const char *name;   /* For messages. */
     const char *format; /* For people. */
@@ -70,7 +86,6 @@ struct pcsem_scene {
 
     pcs_field roles[PCS_ROLE_COUNT];
     const char *label_name; /* The class field that the user chose, or NULL. */
-    double colour_range;    /* Full brightness as stored: 1, 255 or 65535. 0 until it is known. */
     double units[3];        /* Metres per unit of each axis. */
     bool degrees;           /* x and y are angles. */
     bool las_classes;       /* The codes are those of LAS: 7 and 18 are noise. */
@@ -94,13 +109,19 @@ bool pcs_scene_has(const pcsem_scene *scene, pcs_channel channel);
 /* Colour is 0 to 1 in 255 steps, the rest as stored. Never NaN; 0 if the channel is absent. */
 void pcs_scene_channel(const pcsem_scene *scene, pcs_channel channel, size_t first, size_t count,
                        float *out);
+/* Full brightness as it is stored: 1, 255 or 65535. */
+int pcs_scene_colour_range(const pcsem_scene *scene);
 /* "red", "intensity" and so on. */
 const char *pcs_channel_name(pcs_channel channel);
 
 /* Fails, naming the scene, unless it has one class field, of whole numbers. Reads every point. */
 pcsem_status pcs_scene_require_labels(const pcsem_scene *scene);
+/* Its two halves: the field holds codes, and no other that could be the class field disagrees. */
+pcsem_status pcs_scene_require_codes(const pcsem_scene *scene);
+pcsem_status pcs_scene_require_no_rival(const pcsem_scene *scene);
 /* PCSEM_UNLABELLED where there is no code, or no class field. */
 void pcs_scene_codes(const pcsem_scene *scene, size_t first, size_t count, int32_t *out);
+void pcs_field_codes(const pcs_field *field, size_t first, size_t count, int32_t *out);
 /* 1 for LAS noise and withheld points, else 0. */
 void pcs_scene_noise(const pcsem_scene *scene, size_t first, size_t count, uint8_t *out);
 
@@ -111,6 +132,7 @@ const pcs_view *pcs_scene_view(const pcsem_scene *scene, size_t point);
 
 /* Building a scene: clear it, put fields, then resolve. */
 
+pcsem_status pcs_check_point_count(pcsem_context *context, uint64_t count);
 pcsem_status pcs_scene_clear(pcsem_scene *scene, size_t count);
 /* Appends a view, with a copy of its name. */
 pcsem_status pcs_scene_add(pcsem_scene *scene, pcs_field field);
@@ -118,6 +140,8 @@ pcsem_status pcs_scene_add(pcsem_scene *scene, pcs_field field);
  * field had stays valid, and may be the same. */
 pcsem_status pcs_scene_column(pcsem_scene *scene, const char *name, pcsem_type type,
                               pcs_field *out);
+/* Points the fields that lie in records at `records`, and resolves. */
+void pcs_scene_bind(pcsem_scene *scene, uint8_t *records, size_t count);
 /* Works out what the fields mean, from their names. */
 void pcs_scene_resolve(pcsem_scene *scene);
 
@@ -128,6 +152,9 @@ pcsem_status pcs_scene_lacks(const pcsem_scene *scene, const char *problem);
 /* The role that a field of this name can take, or PCS_ROLE_COUNT. */
 size_t pcs_role_of(const char *name);
 bool pcs_field_is_packed_colour(const pcs_field *field);
+/* Whether `role` is taken by `field`, one of the scene's. */
+bool pcs_scene_plays(const pcsem_scene *scene, const pcs_field *field, size_t role);
+bool pcs_scene_is_axis(const pcsem_scene *scene, const pcs_field *field);
 
 /* The finite points, in the file's units. With none, `min` is above `max`. */
 typedef struct pcs_bounds {

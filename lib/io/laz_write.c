@@ -1,0 +1,122 @@
+/* LASzip writes only whole files, so each chunk is made as a scratch file and cut out of it. */
+#include "base/bytes.h"
+#include "io/input.h"
+#include "io/laz.h"
+#include "io/writer.h"
+
+#include <string.h>
+
+typedef struct bare_file {
+    pcs_bytes settings;
+    pcs_bytes chunk;
+} bare_file;
+
+/* LASzip does not notice a full disk, but then the table at the end is missing or cut short. */
+static bool split_file(pcs_bytes file, size_t count, bare_file *out) {
+    pcs_las_header header;
+    uint64_t table = 0;
+    size_t settings = sizeof header + sizeof(pcs_vlr_header);
+    if (file.size < settings) {
+        return false;
+    }
+    memcpy(&header, file.data, sizeof header);
+    size_t start = header.points_start + sizeof table;
+    if (header.points_start < settings || start > file.size) {
+        return false;
+    }
+    memcpy(&table, file.data + header.points_start, sizeof table);
+    size_t head = 2 * sizeof(uint32_t);
+    if (table < start || table > file.size - head) {
+        return false;
+    }
+    *out = (bare_file){{file.data + settings, header.points_start - settings},
+                       {file.data + start, table - start}};
+    pcs_laz_chunk listed;
+    pcs_bytes coded = {file.data + table + head, file.size - table - head};
+    return count == 0 ||
+           (pcs_laz_table_decode(coded, false, &listed, 1) && listed.bytes == out->chunk.size);
+}
+
+static pcsem_status encode(const pcs_writer *writer, const pcs_laz_writer *laz,
+                           const uint8_t *records, size_t count, pcs_arena *arena, bare_file *out) {
+    pcs_output scratch;
+    char *data = NULL;
+    size_t size = 0;
+    PCS_TRY(pcs_output_open(&scratch, writer->context, writer->path));
+    pcsem_status status =
+        pcs_laszip_encode(writer->context, scratch.temporary, laz->header, records, count);
+    if (status == PCSEM_OK) {
+        status = pcs_read_file(writer->context, scratch.temporary, UINT32_MAX, arena, &data, &size);
+    }
+    pcs_output_abandon(&scratch);
+    PCS_TRY(status);
+    return split_file((pcs_bytes){(uint8_t *)data, size}, count, out)
+               ? PCSEM_OK
+               : PCS_FAIL(
+                     writer->context, PCSEM_ERROR_IO,
+                     "cannot write %s: the compressed points were cut short: is the disk full?",
+                     writer->path);
+}
+
+pcsem_status pcs_laz_start(pcs_writer *writer, pcs_laz_writer *laz, const pcs_las_header *header,
+                           pcs_bytes *settings) {
+    laz->header = header;
+    PCS_NEW_ZEROED(writer->context, &writer->arena, laz->chunks,
+                   pcs_chunks(writer->total, PCS_LAZ_CHUNK));
+    bare_file empty;
+    PCS_TRY(encode(writer, laz, NULL, 0, &writer->scratch, &empty));
+    *settings = empty.settings;
+    return PCSEM_OK;
+}
+
+typedef struct encode_job {
+    const pcs_writer *writer;
+    const pcs_laz_writer *laz;
+    const pcs_layout *layout;
+} encode_job;
+
+static pcsem_status encode_span(const encode_job *job, pcs_span span, pcs_arena *arena,
+                                pcs_buffer *out) {
+    size_t count = span.end - span.begin;
+    const uint8_t *records = pcs_layout_unchanged(job->layout);
+    if (records) {
+        records += span.begin * job->layout->record_size;
+    } else {
+        uint8_t *packed = NULL;
+        PCS_NEW(job->writer->context, arena, packed, count * job->layout->record_size);
+        PCS_TRY(pcs_layout_pack(job->layout, span.begin, count, packed));
+        records = packed;
+    }
+    bare_file file;
+    PCS_TRY(encode(job->writer, job->laz, records, count, arena, &file));
+    pcs_buffer_append(out, file.chunk.data, file.chunk.size);
+    job->laz->chunks[job->writer->written / PCS_LAZ_CHUNK + span.chunk].bytes =
+        (uint32_t)file.chunk.size;
+    return PCSEM_OK;
+}
+
+static pcsem_status encode_chunk(void *argument, pcs_span span, pcs_buffer *out) {
+    const encode_job *job = argument;
+    pcs_arena arena = pcs_arena_new(job->writer->context);
+    pcsem_status status = encode_span(job, span, &arena, out);
+    pcs_arena_release(&arena);
+    return status;
+}
+
+pcsem_status pcs_laz_append(pcs_writer *writer, pcs_laz_writer *laz, const pcs_layout *layout) {
+    if (writer->written == 0) {
+        writer->output.size += sizeof(uint64_t); /* For the table's offset. */
+    }
+    encode_job job = {writer, laz, layout};
+    return pcs_write_in_order(writer, layout->scene->count, PCS_LAZ_CHUNK, encode_chunk, &job);
+}
+
+pcsem_status pcs_laz_finish(pcs_writer *writer, pcs_laz_writer *laz) {
+    uint64_t table = writer->output.size;
+    size_t count = pcs_chunks(writer->total, PCS_LAZ_CHUNK);
+    PCS_TRY(pcs_output_write_at(&writer->output, laz->header->points_start, &table, sizeof table));
+    pcs_put_u32(&writer->text, 0);
+    pcs_put_u32(&writer->text, (uint32_t)count);
+    pcs_laz_table_encode(&writer->text, laz->chunks, count);
+    return pcs_write_text(writer);
+}

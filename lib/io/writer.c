@@ -1,0 +1,269 @@
+#include "io/writer.h"
+
+#include "io/rows.h"
+
+#include <string.h>
+
+enum {
+    /* Small enough to stay in a core's cache between packing and writing. */
+    WRITE_SIZE = 1 << 19,
+    CHUNKS_A_ROUND = 8,
+    CELLS_A_CHUNK = 1 << 15
+};
+
+pcsem_status pcs_writer_claim(const pcs_writer *writer, const pcsem_scene *source, const char *path,
+                              pcs_output *output) {
+    struct stat old;
+    const pcs_file *file = source->file;
+    bool is_input =
+        file && stat(path, &old) == 0 &&
+        (pcs_same_file(&old, &file->sources[0]) || pcs_same_file(&old, &file->sources[1]));
+    if (is_input && !writer->options.replace_input && !S_ISDIR(old.st_mode)) {
+        return PCS_FAIL(writer->context, PCSEM_ERROR_ARGUMENT,
+                        "%s is the input: write to another file, or ask for the input to be "
+                        "replaced",
+                        path);
+    }
+    PCS_TRY(pcs_output_open(output, writer->context, path));
+    output->durable = is_input;
+    return PCSEM_OK;
+}
+
+pcsem_status pcs_writer_open(pcs_writer *writer, const pcsem_scene *source, uint64_t total,
+                             const char *path, const pcsem_write_options *options) {
+    pcsem_context *context = source->context;
+    *writer = (pcs_writer){.context = context,
+                           .format = pcs_format_of_name(path),
+                           .path = path,
+                           .extension = pcs_extension(path),
+                           .total = total,
+                           .arena = pcs_arena_new(context),
+                           .scratch = pcs_arena_new(context),
+                           .text = pcs_buffer_new(context)};
+    PCS_TRY(PCS_COPY_SIZED(context, &writer->options, options));
+    if (!writer->format) {
+        return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
+                        "%s: the extension picks the format, and must be .ply, .pcd, .las, .laz, "
+                        ".xyz, .csv, .txt, .pts or .bin",
+                        path);
+    }
+    if ((size_t)writer->options.encoding > PCSEM_ENCODING_COMPRESSED) {
+        return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT, "there is no such encoding");
+    }
+    return pcs_writer_claim(writer, source, path, &writer->output);
+}
+
+pcsem_status pcs_writer_append(pcs_writer *writer, const pcsem_scene *piece) {
+    const pcs_field *axes = &piece->roles[PCS_ROLE_X];
+    if (!axes[0].type || !axes[1].type || !axes[2].type) {
+        return pcs_scene_lacks(piece, "the points need x, y and z");
+    }
+    if (piece->file && piece->file->has_mesh && writer->format != piece->file->format) {
+        pcs_writer_drop(writer, "the input's", "faces and other PLY elements");
+    }
+    pcs_arena_reset(&writer->scratch);
+    pcsem_status status = writer->format->append(writer, piece);
+    writer->written += piece->count;
+    return status == PCSEM_ERROR_IO ? status : pcs_blame(writer->context, status, writer->path);
+}
+
+pcsem_status pcs_writer_finish(pcs_writer *writer, pcsem_status status) {
+    if (writer->companion.context) {
+        status = pcs_output_finish(&writer->companion, status);
+    }
+    status = pcs_output_finish(&writer->output, status);
+    pcs_arena_release(&writer->arena);
+    pcs_arena_release(&writer->scratch);
+    pcs_buffer_release(&writer->text);
+    return status;
+}
+
+pcsem_status pcsem_scene_write(const pcsem_scene *scene, const char *path,
+                               const pcsem_write_options *options) {
+    if (!scene || !path) {
+        return PCS_FAIL(scene ? scene->context : NULL, PCSEM_ERROR_ARGUMENT,
+                        "writing a scene needs a path");
+    }
+    pcs_progress(scene->context, "write", 0);
+    pcs_writer writer;
+    pcsem_status status = pcs_writer_open(&writer, scene, scene->count, path, options);
+    if (status == PCSEM_OK) {
+        status = pcs_writer_append(&writer, scene);
+    }
+    return pcs_writer_finish(&writer, status);
+}
+
+pcsem_status pcs_writer_bounds(const pcs_writer *writer, const pcsem_scene *piece,
+                               pcs_bounds *out) {
+    if (writer->bounds) {
+        *out = *writer->bounds;
+        return PCSEM_OK;
+    }
+    return pcs_scene_bounds(piece, out);
+}
+
+pcsem_status pcs_writer_codes(pcs_writer *writer, const pcsem_scene *piece, pcs_field *out) {
+    int32_t *codes = NULL;
+    PCS_TRY(pcs_scene_require_codes(piece));
+    PCS_NEW(writer->context, &writer->scratch, codes, piece->count);
+    pcs_scene_codes(piece, 0, piece->count, codes);
+    for (size_t i = 0; i < piece->count; i++) {
+        codes[i] = PCS_MAX(codes[i], 0);
+    }
+    *out = (pcs_field){.type = PCSEM_INT32, .data = (uint8_t *)codes, .stride = sizeof *codes};
+    return PCSEM_OK;
+}
+
+void pcs_writer_drop(const pcs_writer *writer, const char *what, const char *name) {
+    if (writer->written == 0) {
+        pcs_log(writer->context, PCSEM_LOG_WARNING, "%s: this format cannot hold %s %s",
+                writer->path, what, name);
+    }
+}
+
+pcsem_status pcs_write_text(pcs_writer *writer) {
+    size_t size = writer->text.size;
+    writer->text.size = 0;
+    PCS_ALLOCATED(writer->context, !writer->text.failed);
+    return pcs_output_write(&writer->output, writer->text.data, size);
+}
+
+typedef struct records_job {
+    const pcs_output *output;
+    const pcs_layout *layout;
+    const uint8_t *unchanged;
+    uint8_t *buffers;
+    size_t buffer_size;
+} records_job;
+
+static pcsem_status write_chunk(void *argument, pcs_span span) {
+    const records_job *job = argument;
+    size_t size = job->layout->record_size;
+    size_t count = span.end - span.begin;
+    uint64_t offset = job->output->size + span.begin * size;
+    if (job->unchanged) {
+        return pcs_output_write_at(job->output, offset, job->unchanged + span.begin * size,
+                                   count * size);
+    }
+    uint8_t *buffer = job->buffers + span.worker * job->buffer_size;
+    PCS_TRY(pcs_layout_pack(job->layout, span.begin, count, buffer));
+    return pcs_output_write_at(job->output, offset, buffer, count * size);
+}
+
+pcsem_status pcs_write_records(pcs_writer *writer, pcs_output *output, const pcs_layout *layout) {
+    size_t count = layout->scene->count;
+    size_t chunk = PCS_MIN(WRITE_SIZE / layout->record_size + 1, count);
+    records_job job = {output, layout, pcs_layout_unchanged(layout), NULL,
+                       chunk * layout->record_size};
+    size_t buffers = job.unchanged ? 0 : pcsem_context_threads(writer->context);
+    PCS_NEW(writer->context, &writer->scratch, job.buffers, buffers * job.buffer_size);
+    pcs_output_reserve(output, count * layout->record_size);
+    PCS_TRY(pcs_parallel(writer->context, count, chunk, write_chunk, &job));
+    output->size += count * layout->record_size;
+    return PCSEM_OK;
+}
+
+typedef struct round_job {
+    pcsem_context *context;
+    pcs_producer produce;
+    void *job;
+    pcs_buffer *buffers;
+    size_t first;
+    size_t first_chunk;
+} round_job;
+
+static pcsem_status produce_chunk(void *argument, pcs_span span) {
+    const round_job *round = argument;
+    pcs_buffer buffer = round->buffers[span.chunk];
+    buffer.size = 0;
+    pcs_span moved = {round->first + span.begin, round->first + span.end,
+                      round->first_chunk + span.chunk, span.worker};
+    pcsem_status status = round->produce(round->job, moved, &buffer);
+    round->buffers[span.chunk] = buffer;
+    PCS_ALLOCATED(round->context, !buffer.failed);
+    return status;
+}
+
+static pcsem_status write_rounds(pcs_writer *writer, round_job *round, size_t count,
+                                 size_t chunk_size, size_t buffer_count) {
+    while (round->first < count) {
+        size_t size = PCS_MIN(count - round->first, buffer_count * chunk_size);
+        PCS_TRY(pcs_parallel(writer->context, size, chunk_size, produce_chunk, round));
+        for (size_t i = 0; i < pcs_chunks(size, chunk_size); i++) {
+            PCS_TRY(
+                pcs_output_write(&writer->output, round->buffers[i].data, round->buffers[i].size));
+        }
+        round->first += size;
+        round->first_chunk += buffer_count;
+    }
+    return PCSEM_OK;
+}
+
+pcsem_status pcs_write_in_order(pcs_writer *writer, size_t count, size_t chunk_size,
+                                pcs_producer produce, void *job) {
+    size_t buffer_count = CHUNKS_A_ROUND * pcsem_context_threads(writer->context);
+    round_job round = {.context = writer->context, .produce = produce, .job = job};
+    PCS_NEW(writer->context, &writer->scratch, round.buffers, buffer_count);
+    for (size_t i = 0; i < buffer_count; i++) {
+        round.buffers[i] = pcs_buffer_new(writer->context);
+    }
+    pcsem_status status = write_rounds(writer, &round, count, chunk_size, buffer_count);
+    for (size_t i = 0; i < buffer_count; i++) {
+        pcs_buffer_release(&round.buffers[i]);
+    }
+    return status;
+}
+
+void pcs_print_cell(pcs_buffer *out, pcs_text text) {
+    bool quoted = text.begin == text.end;
+    for (const char *at = text.begin; at < text.end; at++) {
+        quoted |= (uint8_t)*at <= ' ' || strchr(",;|\"#%/", *at);
+    }
+    pcs_buffer_append(out, "\"", quoted);
+    bool formula = text.begin < text.end && *text.begin && strchr("=+-@", *text.begin);
+    size_t length = pcs_length(text);
+    formula &= *text.begin == '=' || strspn(text.begin, "+-.0123456789") < length;
+    pcs_buffer_append(out, "'", formula);
+    for (const char *at = text.begin; at < text.end; at++) {
+        if (*at == '"') {
+            pcs_buffer_append(out, at, 1);
+            at += at + 1 < text.end && at[1] == '"'; /* It was doubled where it came from. */
+        }
+        pcs_buffer_append(out, *at == '\n' || *at == '\r' ? " " : at, 1);
+    }
+    pcs_buffer_append(out, "\"", quoted);
+}
+
+typedef struct rows_job {
+    const pcs_layout *layout;
+    char delimiter;
+} rows_job;
+
+static pcsem_status print_rows(void *argument, pcs_span span, pcs_buffer *out) {
+    const rows_job *job = argument;
+    const pcs_layout *layout = job->layout;
+    for (size_t point = span.begin; point < span.end; point++) {
+        for (size_t i = 0; i < layout->column_count; i++) {
+            const pcs_field *field = &layout->columns[i].from;
+            char text[PCS_NUMBER_SIZE + 1];
+            size_t length = 0;
+            if (field->words) {
+                uint64_t word = 0;
+                memcpy(&word, field->data + point * field->stride, sizeof word);
+                const char *begin = field->words + (word >> PCS_WORD_SHIFT);
+                pcs_print_cell(out, (pcs_text){begin, begin + word % (1U << PCS_WORD_SHIFT)});
+            } else {
+                length = pcs_print_value(layout->scene->context, field, point, text);
+            }
+            text[length++] = (char)(i + 1 < layout->column_count ? job->delimiter : '\n');
+            pcs_buffer_append(out, text, length);
+        }
+    }
+    return PCSEM_OK;
+}
+
+pcsem_status pcs_write_rows(pcs_writer *writer, const pcs_layout *layout, char delimiter) {
+    rows_job job = {layout, delimiter};
+    return pcs_write_in_order(writer, layout->scene->count,
+                              CELLS_A_CHUNK / layout->column_count + 1, print_rows, &job);
+}
