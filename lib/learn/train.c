@@ -11,13 +11,13 @@ static const double rows_for_edge_trees = 50000;
 static const size_t rows_for_others = 16000;
 static const double nodes_for_scores = 80000;
 static const double nodes_for_others = 20000;
+static const double relaxed_cells = 5e6;
 static const float pruning_margin = 5;
 
 static const pcsem_learn_options usual_options = {.node_map = PCSEM_MAP_TREES,
                                                   .edges = PCSEM_EDGES_NON_ASSOCIATIVE,
                                                   .loss = PCSEM_LOSS_BALANCED,
                                                   .oracle = PCSEM_ORACLE_TRWS,
-                                                  .tolerance = 0.02,
                                                   .effort = 1,
                                                   .landmarks = 512};
 
@@ -64,8 +64,10 @@ static pcsem_status start_network(trainer *self, const pcsem_learn_options *give
                                .edge_width = graph->edge_width,
                                .options = *given};
     pcs_learn_options_fill(&info->options, &usual_options);
-    pcs_learn_options_fill(&info->options,
-                           &(pcsem_learn_options){.edge_map = info->options.node_map});
+    pcsem_learn_options implied = {.edge_map = info->options.node_map,
+                                   .tolerance =
+                                       info->options.oracle == PCSEM_ORACLE_QPBO ? 0.1 : 0.05};
+    pcs_learn_options_fill(&info->options, &implied);
     self->options = &info->options;
     self->has_scores = info->options.node_map == PCSEM_MAP_TREES;
     pcs_network_name_maps(self->network);
@@ -96,8 +98,25 @@ static pcsem_status fit_map(trainer *self, pcs_map *map, bool for_edges) {
     return PCSEM_OK;
 }
 
+/* With no labels pruned, the oracle's time goes by the cells of all the edges' tables. */
+static double node_budget(const trainer *self) {
+    bool relaxed = self->options->oracle == PCSEM_ORACLE_QPBO;
+    if (self->has_scores && !relaxed) {
+        return nodes_for_scores;
+    }
+    double nodes = 0;
+    double cells = 0;
+    for (size_t g = 0; g < self->lesson.graph_count && self->network->edge_map.kind; g++) {
+        nodes += (double)self->lesson.graphs[g].node_count;
+        cells +=
+            (double)self->lesson.graphs[g].edge_count * pow((double)self->lesson.class_count, 2);
+    }
+    double affordable = (relaxed ? relaxed_cells : 3 * relaxed_cells) * (nodes + 1) / (cells + 1);
+    return cells > 0 ? fmin(nodes_for_others, fmax(affordable, 1000)) : nodes_for_others;
+}
+
 static pcsem_status make_examples(trainer *self) {
-    double budget = self->has_scores ? nodes_for_scores : nodes_for_others;
+    double budget = node_budget(self);
     pcs_example_source source = {.lesson = &self->lesson,
                                  .places = &self->places,
                                  .options = self->options,

@@ -10,14 +10,16 @@
 #include <string.h>
 
 enum {
-    NODES_FOR_ONE_FOLD = 6000, /* From here on one fold validates well enough. */
+    NODES_FOR_ONE_FOLD = 3000, /* From here on one fold validates well enough. */
     MOST_STEPS = 7
 };
 
 /* C is in units of the number of nodes, so that one range serves small and large sets. */
 static const double first_c = 0.1;
 static const double first_c_with_prior = 0.0003;
+static const double first_c_if_relaxed = 0.9;
 static const double c_step = 3;
+static const double least_gain = 0.002;
 static const size_t most_iterations = 300;
 static const float potts_strengths[] = {0, 0.25F, 0.5F, 1, 1.5F, 2, 3, 4, 6, 8, 12, 16, 24};
 
@@ -101,7 +103,8 @@ static pcsem_status enrol_pupils(tutor *self) {
     PCS_TRY(pcs_find_backend(context, prior->absolute ? "qpbo" : "trws", &self->goal.backend));
     PCS_TRY(
         pcs_layout_new(context, &self->arena, examples, prior, &course->plan, &self->goal.layout));
-    size_t folds = examples->node_count < NODES_FOR_ONE_FOLD ? examples->fold_count : 1;
+    bool needs_all = examples->node_count < NODES_FOR_ONE_FOLD && course->info->options.c == 0;
+    size_t folds = needs_all ? examples->fold_count : 1;
     self->pupil_count = 1 + (examples->fold_count > 1 && !course->class_labels ? folds : 0);
     for (size_t p = 0; p < self->pupil_count; p++) {
         pupil *own = &self->pupils[p];
@@ -149,18 +152,23 @@ static pcsem_status climb(tutor *self) {
     const pcs_course *course = self->course;
     double given = course->info->options.c;
     PCS_TRY(enrol_pupils(self));
-    double c = given > 0 ? given : course->has_prior ? first_c_with_prior : first_c;
+    bool relaxed = self->head->absolute;
+    double c = relaxed ? first_c_if_relaxed : first_c;
+    c = course->has_prior ? first_c_with_prior : c;
+    c = given > 0 ? given : c;
+    /* The relaxed oracle is slow, and slower as C grows. */
+    size_t patience = relaxed ? 1 : 2;
     size_t steps = given > 0 || self->pupil_count == 1 ? 1 : MOST_STEPS;
     size_t failures = 0;
     self->merit = -1;
-    for (size_t step = 0; step < steps && failures < 2; step++) {
+    for (size_t step = 0; step < steps && failures < patience; step++) {
         pcs_progress(self->context, "learning weights", (double)step / (double)steps);
         PCS_TRY(take_step(self, c));
         double merit = pcs_trial_merit(&self->trial);
         pcs_log(self->context, PCSEM_LOG_DEBUG,
                 "C %.3g: %zu iterations, duality gap %.2g, validation %.4f", c,
                 self->pupils[0].result.iterations, self->pupils[0].result.gap, merit);
-        failures = merit > self->merit ? 0 : failures + 1;
+        failures = merit > self->merit + least_gain ? 0 : failures + 1;
         if (merit > self->merit) {
             accept_weights(self);
             accept_trial(self, merit);
