@@ -101,7 +101,7 @@ static pcsem_status get_info(pcsem_context *context, pcs_cursor *in, pcs_network
     info->duality_gap = pcs_get_f64(in);
     info->validation_iou = pcs_get_f64(in);
     bool valid = info->class_count >= 1 && info->class_count <= PCSEM_MAX_CLASSES &&
-                 info->attribute_count <= 32 &&
+                 info->attribute_count <= PCSEM_MAX_ATTRIBUTES &&
                  PCS_MAX(info->node_width, info->edge_width) <= PCSEM_MAX_COLUMNS &&
                  pcs_learn_options_check(context, options) == PCSEM_OK;
     return pcs_cursor_check(context, in, valid);
