@@ -98,15 +98,15 @@ static pcsem_status open_kitti(pcs_reader *reader) {
 static pcsem_status write_labels(pcs_writer *writer, const pcsem_scene *piece, pcs_output *output) {
     pcs_field codes;
     PCS_TRY(pcs_writer_codes(writer, piece, &codes));
-    pcs_layout layout;
-    PCS_TRY(pcs_layout_start(&layout, piece, &writer->scratch, "a .label file"));
-    pcs_layout_append(&layout, "label", PCSEM_UINT16, codes);
+    pcs_packing packing;
+    PCS_TRY(pcs_packing_start(&packing, piece, &writer->scratch, "a .label file"));
+    pcs_packing_append(&packing, "label", PCSEM_UINT16, codes);
     const pcs_field *instance = pcs_scene_find(piece, "instance");
     if (instance) {
-        pcs_layout_append(&layout, "instance", PCSEM_UINT16, *instance);
+        pcs_packing_append(&packing, "instance", PCSEM_UINT16, *instance);
     }
-    layout.record_size = LABEL_SIZE;
-    return pcs_write_records(writer, output, &layout);
+    packing.record_size = LABEL_SIZE;
+    return pcs_write_records(writer, output, &packing);
 }
 
 static pcsem_status check_range(const pcs_writer *writer, const pcsem_scene *piece) {
@@ -127,26 +127,26 @@ static pcsem_status check_range(const pcs_writer *writer, const pcsem_scene *pie
 
 static pcsem_status write_scan(pcs_writer *writer, const pcsem_scene *piece) {
     static const size_t ROLES[] = {PCS_ROLE_X, PCS_ROLE_Y, PCS_ROLE_Z, PCS_INTENSITY};
-    pcs_layout layout;
+    pcs_packing packing;
     PCS_TRY(check_range(writer, piece));
-    PCS_TRY(pcs_layout_start(&layout, piece, &writer->scratch, "KITTI"));
+    PCS_TRY(pcs_packing_start(&packing, piece, &writer->scratch, "KITTI"));
     bool native = pcs_came_from(piece, &pcs_kitti_format);
     for (size_t i = 0; !native && i < PCS_COUNT(ROLES) && piece->roles[ROLES[i]].type; i++) {
-        pcs_layout_append(&layout, piece->roles[ROLES[i]].name, PCSEM_FLOAT32,
-                          piece->roles[ROLES[i]]);
+        pcs_packing_append(&packing, piece->roles[ROLES[i]].name, PCSEM_FLOAT32,
+                           piece->roles[ROLES[i]]);
     }
-    layout.record_size = native ? 0 : PCS_COUNT(ROLES) * sizeof(float);
+    packing.record_size = native ? 0 : PCS_COUNT(ROLES) * sizeof(float);
     for (const pcs_field *field = piece->fields; field < piece->fields + piece->field_count;
          field++) {
         bool held = pcs_scene_is_axis(piece, field) || pcs_scene_plays(piece, field, PCS_INTENSITY);
         if (native && (held || field->in_record)) {
-            pcs_layout_append(&layout, field->name, PCSEM_FLOAT32, *field);
+            pcs_packing_append(&packing, field->name, PCSEM_FLOAT32, *field);
         } else if (!held && !pcs_scene_plays(piece, field, PCS_ROLE_LABEL) &&
                    !pcs_field_is_padding(field) && field != pcs_scene_find(piece, "instance")) {
             pcs_writer_drop(writer, "the field", field->name);
         }
     }
-    return pcs_write_records(writer, &writer->output, &layout);
+    return pcs_write_records(writer, &writer->output, &packing);
 }
 
 static pcsem_status append(pcs_writer *writer, const pcsem_scene *piece) {

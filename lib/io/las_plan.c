@@ -167,19 +167,19 @@ pcsem_status pcs_las_plan_make(pcs_writer *writer, const pcsem_scene *piece, pcs
     return PCSEM_OK;
 }
 
-static void map_scaled(pcs_layout *layout, pcs_field to, pcs_field from, double factor) {
+static void map_scaled(pcs_packing *packing, pcs_field to, pcs_field from, double factor) {
     if (factor != 1) {
         from.scale = (from.scale != 0 ? from.scale : 1) * factor;
         from.offset *= factor;
     }
-    pcs_layout_map(layout, to, from)->clamped = true;
+    pcs_packing_map(packing, to, from)->clamped = true;
 }
 
-static void map_colour(pcs_layout *layout, size_t format) {
-    const pcsem_scene *piece = layout->scene;
+static void map_colour(pcs_packing *packing, size_t format) {
+    const pcsem_scene *piece = packing->scene;
     pcs_field place = {.type = PCSEM_UINT16, .place = pcs_las_shapes[format].colour};
     for (size_t channel = 0; channel < 3; channel++) {
-        map_scaled(layout, pcs_field_element(&place, channel), piece->roles[PCS_RED + channel],
+        map_scaled(packing, pcs_field_element(&place, channel), piece->roles[PCS_RED + channel],
                    (double)UINT16_MAX / pcs_scene_colour_range(piece));
     }
 }
@@ -189,43 +189,43 @@ static bool is_colour(const pcsem_scene *piece, const pcs_field *field) {
            pcs_scene_plays(piece, field, PCS_BLUE);
 }
 
-static pcsem_status add_extra(const pcs_writer *writer, pcs_layout *layout, const pcs_field *field,
-                              const char *name) {
+static pcsem_status add_extra(const pcs_writer *writer, pcs_packing *packing,
+                              const pcs_field *field, const char *name) {
     if (field->words) {
         pcs_writer_drop(writer, "the words in", field->name);
         return PCSEM_OK;
     }
-    return pcs_layout_flatten(layout, field, name);
+    return pcs_packing_flatten(packing, field, name);
 }
 
 static pcsem_status lay_out_native(const pcs_writer *writer, const pcs_las_plan *plan,
-                                   pcs_layout *layout, size_t *first_extra) {
-    const pcsem_scene *piece = layout->scene;
+                                   pcs_packing *packing, size_t *first_extra) {
+    const pcsem_scene *piece = packing->scene;
     const pcs_las *input = plan->input;
     const pcs_las_shape *shape = &pcs_las_shapes[plan->header.format];
     size_t size = piece->record_size;
     size_t inserted = (size_t)(shape->size - pcs_las_shapes[input->header.format].size);
     size_t split = inserted > 0 ? shape->colour : size;
-    layout->record_size = size + inserted;
-    pcs_layout_copy(layout, (pcs_run){piece->records, size, 0, split});
+    packing->record_size = size + inserted;
+    pcs_packing_copy(packing, (pcs_run){piece->records, size, 0, split});
     if (inserted > 0) {
-        pcs_layout_copy(layout,
-                        (pcs_run){piece->records + split, size, split + inserted, size - split});
-        map_colour(layout, plan->header.format);
+        pcs_packing_copy(packing,
+                         (pcs_run){piece->records + split, size, split + inserted, size - split});
+        map_colour(packing, plan->header.format);
     }
-    size_t copied = layout->copied;
+    size_t copied = packing->copied;
     for (size_t i = 0; i < input->field_count; i++) {
         pcs_field place = input->fields[i];
         place.place += place.place >= split ? inserted : 0;
         if (!piece->fields[i].in_record) {
-            pcs_layout_map(layout, place, piece->fields[i]);
+            pcs_packing_map(packing, place, piece->fields[i]);
         }
     }
-    layout->copied = copied; /* Those bytes were counted already. */
-    *first_extra = layout->column_count;
+    packing->copied = copied; /* Those bytes were counted already. */
+    *first_extra = packing->column_count;
     for (size_t i = input->field_count; i < piece->field_count; i++) {
         if (inserted == 0 || !is_colour(piece, &piece->fields[i])) {
-            PCS_TRY(add_extra(writer, layout, &piece->fields[i], piece->fields[i].name));
+            PCS_TRY(add_extra(writer, packing, &piece->fields[i], piece->fields[i].name));
         }
     }
     return PCSEM_OK;
@@ -253,30 +253,30 @@ static pcsem_status fill_holes(pcs_writer *writer, const pcs_las_plan *plan,
     return PCSEM_OK;
 }
 
-static pcsem_status map_standard(pcs_writer *writer, const pcs_las_plan *plan, pcs_layout *layout,
+static pcsem_status map_standard(pcs_writer *writer, const pcs_las_plan *plan, pcs_packing *packing,
                                  const pcs_field *place, pcs_field source) {
     static const uint8_t ONE = 1;
-    const pcsem_scene *piece = layout->scene;
+    const pcsem_scene *piece = packing->scene;
     size_t role = pcs_role_of(place->name);
     if (role == PCS_RED) {
-        map_colour(layout, plan->header.format);
+        map_colour(packing, plan->header.format);
     } else if (role == PCS_INTENSITY && !source.type && pcs_scene_has(piece, PCS_INTENSITY)) {
         /* For viewers. The exact values become extra bytes. */
-        map_scaled(layout, *place, piece->roles[PCS_INTENSITY], plan->intensity_scale);
+        map_scaled(packing, *place, piece->roles[PCS_INTENSITY], plan->intensity_scale);
     } else if ((role == PCS_RETURN_NUMBER || role == PCS_RETURN_COUNT) && !source.type) {
-        pcs_layout_map(layout, *place, (pcs_field){.type = PCSEM_UINT8, .data = (uint8_t *)&ONE});
+        pcs_packing_map(packing, *place, (pcs_field){.type = PCSEM_UINT8, .data = (uint8_t *)&ONE});
     } else if (role > PCS_BLUE && source.type) {
         if (role == PCS_ROLE_LABEL) {
             PCS_TRY(pcs_writer_codes(writer, piece, &source));
         }
-        pcs_layout_map(layout, *place, source);
+        pcs_packing_map(packing, *place, source);
     }
     return PCSEM_OK;
 }
 
 static pcsem_status lay_out_foreign(pcs_writer *writer, const pcs_las_plan *plan,
-                                    pcs_layout *layout, size_t *first_extra) {
-    const pcsem_scene *piece = layout->scene;
+                                    pcs_packing *packing, size_t *first_extra) {
+    const pcsem_scene *piece = packing->scene;
     pcs_field places[PCS_LAS_MOST_FIELDS];
     pcs_field sources[PCS_LAS_MOST_FIELDS] = {0};
     size_t count = pcs_las_fields(&plan->header, places);
@@ -294,24 +294,24 @@ static pcsem_status lay_out_foreign(pcs_writer *writer, const pcs_las_plan *plan
     PCS_TRY(plan->has_holes ? fill_holes(writer, plan, piece, filled) : PCSEM_OK);
     memcpy(sources, filled, 3 * sizeof *filled);
     sources[withheld] = filled[3];
-    layout->record_size = pcs_las_shapes[plan->header.format].size;
+    packing->record_size = pcs_las_shapes[plan->header.format].size;
     for (size_t i = 0; i < count; i++) {
-        PCS_TRY(map_standard(writer, plan, layout, &places[i], sources[i]));
+        PCS_TRY(map_standard(writer, plan, packing, &places[i], sources[i]));
     }
-    *first_extra = layout->column_count;
+    *first_extra = packing->column_count;
     for (size_t i = 0; i < piece->field_count; i++) {
         const pcs_field *field = &piece->fields[i];
         bool intensity = pcs_scene_plays(piece, field, PCS_INTENSITY);
         if (!placed[i]) {
-            PCS_TRY(add_extra(writer, layout, field, intensity ? "exact_intensity" : field->name));
+            PCS_TRY(add_extra(writer, packing, field, intensity ? "exact_intensity" : field->name));
         }
     }
     return PCSEM_OK;
 }
 
 pcsem_status pcs_las_lay_out(pcs_writer *writer, const pcs_las_plan *plan, const pcsem_scene *piece,
-                             pcs_layout *layout, size_t *first_extra) {
-    PCS_TRY(pcs_layout_start(layout, piece, &writer->scratch, plan->holder));
-    return plan->input ? lay_out_native(writer, plan, layout, first_extra)
-                       : lay_out_foreign(writer, plan, layout, first_extra);
+                             pcs_packing *packing, size_t *first_extra) {
+    PCS_TRY(pcs_packing_start(packing, piece, &writer->scratch, plan->holder));
+    return plan->input ? lay_out_native(writer, plan, packing, first_extra)
+                       : lay_out_foreign(writer, plan, packing, first_extra);
 }

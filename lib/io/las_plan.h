@@ -19,6 +19,6 @@ typedef struct pcs_las_plan {
 pcsem_status pcs_las_plan_make(pcs_writer *writer, const pcsem_scene *piece, pcs_las_plan *plan);
 /* The columns from `first_extra` on are new extra bytes. */
 pcsem_status pcs_las_lay_out(pcs_writer *writer, const pcs_las_plan *plan, const pcsem_scene *piece,
-                             pcs_layout *layout, size_t *first_extra);
+                             pcs_packing *packing, size_t *first_extra);
 
 #endif

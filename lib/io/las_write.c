@@ -40,13 +40,14 @@ static void describe_column(const pcs_writer *writer, const pcs_las_header *head
 
 /* The input's descriptors, then ones for the bytes that it left undescribed, then the new ones. */
 static pcsem_status describe_extras(pcs_writer *writer, const pcs_las_plan *plan,
-                                    const pcs_layout *layout, size_t first_extra, pcs_bytes *out) {
+                                    const pcs_packing *packing, size_t first_extra,
+                                    pcs_bytes *out) {
     pcs_bytes old = plan->input ? plan->input->descriptors : (pcs_bytes){0};
     size_t unknown = plan->input ? plan->input->header.record_size - plan->input->described : 0;
     size_t count = old.size / sizeof(pcs_extra_bytes);
     pcs_extra_bytes *all = NULL;
     PCS_NEW_ZEROED(writer->context, &writer->scratch, all,
-                   count + pcs_chunks(unknown, UINT8_MAX) + layout->column_count - first_extra);
+                   count + pcs_chunks(unknown, UINT8_MAX) + packing->column_count - first_extra);
     if (count > 0) {
         memcpy(all, old.data, old.size);
     }
@@ -56,8 +57,8 @@ static pcsem_status describe_extras(pcs_writer *writer, const pcs_las_plan *plan
                    part == 0 ? "extra_bytes" : "extra_bytes_%zu", part);
         unknown -= all[count++].options;
     }
-    for (size_t i = first_extra; i < layout->column_count; i++) {
-        describe_column(writer, &plan->header, &layout->columns[i].to, &all[count++]);
+    for (size_t i = first_extra; i < packing->column_count; i++) {
+        describe_column(writer, &plan->header, &packing->columns[i].to, &all[count++]);
     }
     *out = (pcs_bytes){(uint8_t *)all, count * sizeof *all};
     return PCSEM_OK;
@@ -77,11 +78,11 @@ static bool is_kept(const pcs_vlr *vlr, bool new_extras) {
     return !is_stale(vlr) && !(new_extras && pcs_vlr_is(vlr, "LASF_Spec", PCS_LAS_EXTRA_BYTES_ID));
 }
 
-static pcsem_status print_vlrs(pcs_writer *writer, las_writer *state, const pcs_layout *layout,
+static pcsem_status print_vlrs(pcs_writer *writer, las_writer *state, const pcs_packing *packing,
                                size_t first_extra) {
     pcs_las_header *header = &state->plan.header;
     const pcs_las *input = state->plan.input;
-    bool new_extras = first_extra < layout->column_count;
+    bool new_extras = first_extra < packing->column_count;
     header->vlr_count = 0;
     for (size_t i = 0; input && i < input->vlr_count; i++) {
         if (!input->vlrs[i].extended && is_kept(&input->vlrs[i], new_extras)) {
@@ -89,13 +90,13 @@ static pcsem_status print_vlrs(pcs_writer *writer, las_writer *state, const pcs_
             header->vlr_count++;
         }
     }
-    for (size_t part = 0; !input && layout->scene->file && part < PCS_CRS_PARTS; part++) {
+    for (size_t part = 0; !input && packing->scene->file && part < PCS_CRS_PARTS; part++) {
         PCS_TRY(print_vlr(writer, header, "LASF_Projection", pcs_las_crs_ids[part],
-                          layout->scene->file->crs[part]));
+                          packing->scene->file->crs[part]));
     }
     if (new_extras) {
         pcs_bytes descriptors;
-        PCS_TRY(describe_extras(writer, &state->plan, layout, first_extra, &descriptors));
+        PCS_TRY(describe_extras(writer, &state->plan, packing, first_extra, &descriptors));
         PCS_TRY(print_vlr(writer, header, "LASF_Spec", PCS_LAS_EXTRA_BYTES_ID, descriptors));
     }
     if (state->compressed) {
@@ -107,18 +108,18 @@ static pcsem_status print_vlrs(pcs_writer *writer, las_writer *state, const pcs_
 }
 
 /* The header's own fields are written last, when all is known. */
-static pcsem_status write_start(pcs_writer *writer, las_writer *state, const pcs_layout *layout,
+static pcsem_status write_start(pcs_writer *writer, las_writer *state, const pcs_packing *packing,
                                 size_t first_extra) {
     pcs_las_header *header = &state->plan.header;
     const pcs_las *input = state->plan.input;
-    if (layout->record_size > UINT16_MAX) {
+    if (packing->record_size > UINT16_MAX) {
         return PCS_FAIL(writer->context, PCSEM_ERROR_LIMIT, "a LAS point has at most %d bytes",
                         UINT16_MAX);
     }
-    header->record_size = (uint16_t)layout->record_size;
+    header->record_size = (uint16_t)packing->record_size;
     pcs_buffer_append(&writer->text, input ? input->header_bytes.data : (uint8_t *)header,
                       header->size);
-    PCS_TRY(print_vlrs(writer, state, layout, first_extra));
+    PCS_TRY(print_vlrs(writer, state, packing, first_extra));
     if (input) {
         pcs_buffer_append(&writer->text, input->gap.data, input->gap.size);
     }
@@ -126,13 +127,13 @@ static pcsem_status write_start(pcs_writer *writer, las_writer *state, const pcs
     return pcs_write_text(writer);
 }
 
-static void count_returns(pcs_las_header *header, const pcs_layout *layout) {
-    const pcs_column *column = layout->columns;
+static void count_returns(pcs_las_header *header, const pcs_packing *packing) {
+    const pcs_column *column = packing->columns;
     while (!column->to.name || pcs_role_of(column->to.name) != PCS_RETURN_NUMBER) {
         column++;
     }
-    for (size_t first = 0; first < layout->scene->count; first += PCS_BATCH) {
-        size_t count = PCS_MIN((size_t)PCS_BATCH, layout->scene->count - first);
+    for (size_t first = 0; first < packing->scene->count; first += PCS_BATCH) {
+        size_t count = PCS_MIN((size_t)PCS_BATCH, packing->scene->count - first);
         int32_t numbers[PCS_BATCH];
         pcs_field_codes(&column->from, first, count, numbers);
         for (size_t i = 0; i < count; i++) {
@@ -192,17 +193,17 @@ static pcsem_status append(pcs_writer *writer, const pcsem_scene *piece) {
         state->compressed = pcs_text_among(writer->extension, "laz");
         PCS_TRY(pcs_las_plan_make(writer, piece, &state->plan));
     }
-    pcs_layout layout;
+    pcs_packing packing;
     size_t first_extra = 0;
-    PCS_TRY(pcs_las_lay_out(writer, &state->plan, piece, &layout, &first_extra));
+    PCS_TRY(pcs_las_lay_out(writer, &state->plan, piece, &packing, &first_extra));
     if (writer->written == 0) {
-        PCS_TRY(write_start(writer, state, &layout, first_extra));
+        PCS_TRY(write_start(writer, state, &packing, first_extra));
     }
     if (!state->plan.input) {
-        count_returns(&state->plan.header, &layout);
+        count_returns(&state->plan.header, &packing);
     }
-    PCS_TRY(state->compressed ? pcs_laz_append(writer, &state->laz, &layout)
-                              : pcs_write_records(writer, &writer->output, &layout));
+    PCS_TRY(state->compressed ? pcs_laz_append(writer, &state->laz, &packing)
+                              : pcs_write_records(writer, &writer->output, &packing));
     return pcs_writer_is_last(writer, piece) ? write_end(writer, state) : PCSEM_OK;
 }
 

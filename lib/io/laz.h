@@ -5,7 +5,7 @@
 #define PCS_IO_LAZ_H
 
 #include "io/las.h"
-#include "io/layout.h"
+#include "io/packing.h"
 
 enum {
     /* Points in a chunk that we write. Every piece but the last must be a multiple. */
@@ -29,7 +29,7 @@ typedef struct pcs_laz_writer {
 /* Gives the payload of the LASzip record. `header` must outlast the writing. */
 pcsem_status pcs_laz_start(pcs_writer *writer, pcs_laz_writer *laz, const pcs_las_header *header,
                            pcs_bytes *settings);
-pcsem_status pcs_laz_append(pcs_writer *writer, pcs_laz_writer *laz, const pcs_layout *layout);
+pcsem_status pcs_laz_append(pcs_writer *writer, pcs_laz_writer *laz, const pcs_packing *packing);
 pcsem_status pcs_laz_finish(pcs_writer *writer, pcs_laz_writer *laz);
 
 /* The table of chunks. It has their points only if those vary. */

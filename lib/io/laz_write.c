@@ -72,19 +72,19 @@ pcsem_status pcs_laz_start(pcs_writer *writer, pcs_laz_writer *laz, const pcs_la
 typedef struct encode_job {
     const pcs_writer *writer;
     const pcs_laz_writer *laz;
-    const pcs_layout *layout;
+    const pcs_packing *packing;
 } encode_job;
 
 static pcsem_status encode_span(const encode_job *job, pcs_span span, pcs_arena *arena,
                                 pcs_buffer *out) {
     size_t count = span.end - span.begin;
-    const uint8_t *records = pcs_layout_unchanged(job->layout);
+    const uint8_t *records = pcs_packing_unchanged(job->packing);
     if (records) {
-        records += span.begin * job->layout->record_size;
+        records += span.begin * job->packing->record_size;
     } else {
         uint8_t *packed = NULL;
-        PCS_NEW(job->writer->context, arena, packed, count * job->layout->record_size);
-        PCS_TRY(pcs_layout_pack(job->layout, span.begin, count, packed));
+        PCS_NEW(job->writer->context, arena, packed, count * job->packing->record_size);
+        PCS_TRY(pcs_pack(job->packing, span.begin, count, packed));
         records = packed;
     }
     bare_file file;
@@ -103,12 +103,12 @@ static pcsem_status encode_chunk(void *argument, pcs_span span, pcs_buffer *out)
     return status;
 }
 
-pcsem_status pcs_laz_append(pcs_writer *writer, pcs_laz_writer *laz, const pcs_layout *layout) {
+pcsem_status pcs_laz_append(pcs_writer *writer, pcs_laz_writer *laz, const pcs_packing *packing) {
     if (writer->written == 0) {
         writer->output.size += sizeof(uint64_t); /* For the table's offset. */
     }
-    encode_job job = {writer, laz, layout};
-    return pcs_write_in_order(writer, layout->scene->count, PCS_LAZ_CHUNK, encode_chunk, &job);
+    encode_job job = {writer, laz, packing};
+    return pcs_write_in_order(writer, packing->scene->count, PCS_LAZ_CHUNK, encode_chunk, &job);
 }
 
 pcsem_status pcs_laz_finish(pcs_writer *writer, pcs_laz_writer *laz) {

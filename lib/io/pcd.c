@@ -268,8 +268,8 @@ static pcsem_status pack_colour(pcs_writer *writer, const pcsem_scene *piece, pc
 }
 
 /* The first column of a field has its width; the rest have no name. */
-static void add_field(const pcs_writer *writer, pcs_layout *layout, pcs_field field) {
-    const pcsem_scene *piece = layout->scene;
+static void add_field(const pcs_writer *writer, pcs_packing *packing, pcs_field field) {
+    const pcsem_scene *piece = packing->scene;
     bool native = pcs_came_from(piece, &pcs_pcd_format);
     const char *name = native ? field.name : pcs_usual_name(piece, &field);
     name = pcs_field_is_padding(&field) ? "_" : name;
@@ -280,15 +280,15 @@ static void add_field(const pcs_writer *writer, pcs_layout *layout, pcs_field fi
     /* PCL's point types take a label only as 32 unsigned bits. */
     bool widened = field.type_is_free && field.type == PCSEM_UINT8;
     for (size_t i = 0; i < field.width; i++) {
-        pcs_column *column = pcs_layout_append(layout, i == 0 ? name : NULL,
-                                               widened ? PCSEM_UINT32 : pcs_field_type(&field),
-                                               pcs_field_element(&field, i));
+        pcs_column *column = pcs_packing_append(packing, i == 0 ? name : NULL,
+                                                widened ? PCSEM_UINT32 : pcs_field_type(&field),
+                                                pcs_field_element(&field, i));
         column->to.width = field.width;
     }
 }
 
-static pcsem_status lay_out(pcs_writer *writer, const pcsem_scene *piece, pcs_layout *layout) {
-    PCS_TRY(pcs_layout_start(layout, piece, &writer->scratch, "PCD"));
+static pcsem_status lay_out(pcs_writer *writer, const pcsem_scene *piece, pcs_packing *packing) {
+    PCS_TRY(pcs_packing_start(packing, piece, &writer->scratch, "PCD"));
     bool packed = packs_colour(piece);
     for (size_t i = 0; i < piece->field_count; i++) {
         pcs_field field = piece->fields[i];
@@ -301,18 +301,18 @@ static pcsem_status lay_out(pcs_writer *writer, const pcsem_scene *piece, pcs_la
             pcs_writer_drop(writer, "the words in", field.name);
         } else if (!absorbed && (writer->options.encoding == PCSEM_ENCODING_BINARY ||
                                  !pcs_field_is_padding(&field))) {
-            add_field(writer, layout, field);
+            add_field(writer, packing, field);
         }
     }
     return PCSEM_OK;
 }
 
-static void print_fields(pcs_writer *writer, const pcs_layout *layout) {
+static void print_fields(pcs_writer *writer, const pcs_packing *packing) {
     static const char *const TITLES[] = {"FIELDS", "SIZE", "TYPE", "COUNT"};
     for (size_t key = FIELDS; key <= COUNT; key++) {
         pcs_print(writer->context, &writer->text, "\n%s", TITLES[key]);
-        for (size_t i = 0; i < layout->column_count; i += layout->columns[i].to.width) {
-            const pcs_field *field = &layout->columns[i].to;
+        for (size_t i = 0; i < packing->column_count; i += packing->columns[i].to.width) {
+            const pcs_field *field = &packing->columns[i].to;
             pcs_buffer_append(&writer->text, " ", 1);
             if (key == FIELDS) {
                 pcs_print_word(&writer->text, field->name);
@@ -326,8 +326,8 @@ static void print_fields(pcs_writer *writer, const pcs_layout *layout) {
     }
 }
 
-static pcsem_status write_header(pcs_writer *writer, const pcs_layout *layout) {
-    const pcsem_scene *piece = layout->scene;
+static pcsem_status write_header(pcs_writer *writer, const pcs_packing *packing) {
+    const pcsem_scene *piece = packing->scene;
     pcd shape = {.viewpoint = {0, 0, 0, 1}};
     if (pcs_came_from(piece, &pcs_pcd_format)) {
         shape = *(const pcd *)piece->file->kept;
@@ -341,7 +341,7 @@ static pcsem_status write_header(pcs_writer *writer, const pcs_layout *layout) {
     pcs_print(writer->context, &writer->text, "# .PCD v0.7 - Point Cloud Data file format\n");
     pcs_crs_print_comments(writer, piece, "#");
     pcs_print(writer->context, &writer->text, "VERSION 0.7");
-    print_fields(writer, layout);
+    print_fields(writer, packing);
     pcs_print(writer->context, &writer->text, "\nWIDTH %ju\nHEIGHT %ju\nVIEWPOINT",
               (uintmax_t)shape.width,
               (uintmax_t)(shape.width > 0 ? writer->total / shape.width : 1));
@@ -357,10 +357,10 @@ static pcsem_status write_header(pcs_writer *writer, const pcs_layout *layout) {
     return pcs_write_text(writer);
 }
 
-static pcsem_status write_compressed(pcs_writer *writer, const pcs_layout *layout) {
-    size_t count = layout->scene->count;
-    size_t size = count * layout->record_size;
-    if (!pcs_writer_is_whole(writer, layout->scene) || size > INT32_MAX) {
+static pcsem_status write_compressed(pcs_writer *writer, const pcs_packing *packing) {
+    size_t count = packing->scene->count;
+    size_t size = count * packing->record_size;
+    if (!pcs_writer_is_whole(writer, packing->scene) || size > INT32_MAX) {
         return PCS_FAIL(
             writer->context, PCSEM_ERROR_LIMIT,
             "a compressed PCD file is made in one piece, of at most 2 GB: write binary");
@@ -370,12 +370,12 @@ static pcsem_status write_compressed(pcs_writer *writer, const pcs_layout *layou
     uint8_t *columns = NULL;
     PCS_NEW(writer->context, &writer->scratch, records, room);
     PCS_NEW(writer->context, &writer->scratch, columns, size);
-    PCS_TRY(pcs_layout_pack(layout, 0, count, records));
-    for (size_t i = 0; i < layout->column_count; i += layout->columns[i].to.width) {
-        const pcs_field *field = &layout->columns[i].to;
+    PCS_TRY(pcs_pack(packing, 0, count, records));
+    for (size_t i = 0; i < packing->column_count; i += packing->columns[i].to.width) {
+        const pcs_field *field = &packing->columns[i].to;
         size_t bytes = field->width * pcs_type_size(field->type);
         pcs_copy_strided(columns + count * field->place, bytes, records + field->place,
-                         layout->record_size, bytes, count);
+                         packing->record_size, bytes, count);
     }
     uint32_t sizes[2] = {lzf_compress(columns, (unsigned)size, records, (unsigned)room),
                          (uint32_t)size};
@@ -384,16 +384,16 @@ static pcsem_status write_compressed(pcs_writer *writer, const pcs_layout *layou
 }
 
 static pcsem_status append(pcs_writer *writer, const pcsem_scene *piece) {
-    pcs_layout layout;
-    PCS_TRY(lay_out(writer, piece, &layout));
+    pcs_packing packing;
+    PCS_TRY(lay_out(writer, piece, &packing));
     if (writer->written == 0) {
-        PCS_TRY(write_header(writer, &layout));
+        PCS_TRY(write_header(writer, &packing));
     }
     if (writer->options.encoding == PCSEM_ENCODING_BINARY) {
-        return pcs_write_records(writer, &writer->output, &layout);
+        return pcs_write_records(writer, &writer->output, &packing);
     }
-    return writer->options.encoding == PCSEM_ENCODING_ASCII ? pcs_write_rows(writer, &layout, ' ')
-                                                            : write_compressed(writer, &layout);
+    return writer->options.encoding == PCSEM_ENCODING_ASCII ? pcs_write_rows(writer, &packing, ' ')
+                                                            : write_compressed(writer, &packing);
 }
 
 const pcs_file_format pcs_pcd_format = {"pcd", recognise, open_pcd, append};

@@ -130,7 +130,7 @@ pcsem_status pcs_write_text(pcs_writer *writer) {
 
 typedef struct records_job {
     const pcs_output *output;
-    const pcs_layout *layout;
+    const pcs_packing *packing;
     const uint8_t *unchanged;
     uint8_t *buffers;
     size_t buffer_size;
@@ -138,7 +138,7 @@ typedef struct records_job {
 
 static pcsem_status write_chunk(void *argument, pcs_span span) {
     const records_job *job = argument;
-    size_t size = job->layout->record_size;
+    size_t size = job->packing->record_size;
     size_t count = span.end - span.begin;
     uint64_t offset = job->output->size + span.begin * size;
     if (job->unchanged) {
@@ -146,20 +146,20 @@ static pcsem_status write_chunk(void *argument, pcs_span span) {
                                    count * size);
     }
     uint8_t *buffer = job->buffers + span.worker * job->buffer_size;
-    PCS_TRY(pcs_layout_pack(job->layout, span.begin, count, buffer));
+    PCS_TRY(pcs_pack(job->packing, span.begin, count, buffer));
     return pcs_output_write_at(job->output, offset, buffer, count * size);
 }
 
-pcsem_status pcs_write_records(pcs_writer *writer, pcs_output *output, const pcs_layout *layout) {
-    size_t count = layout->scene->count;
-    size_t chunk = PCS_MIN(WRITE_SIZE / layout->record_size + 1, count);
-    records_job job = {output, layout, pcs_layout_unchanged(layout), NULL,
-                       chunk * layout->record_size};
+pcsem_status pcs_write_records(pcs_writer *writer, pcs_output *output, const pcs_packing *packing) {
+    size_t count = packing->scene->count;
+    size_t chunk = PCS_MIN(WRITE_SIZE / packing->record_size + 1, count);
+    records_job job = {output, packing, pcs_packing_unchanged(packing), NULL,
+                       chunk * packing->record_size};
     size_t buffers = job.unchanged ? 0 : pcsem_context_threads(writer->context);
     PCS_NEW(writer->context, &writer->scratch, job.buffers, buffers * job.buffer_size);
-    pcs_output_reserve(output, count * layout->record_size);
+    pcs_output_reserve(output, count * packing->record_size);
     PCS_TRY(pcs_parallel(writer->context, count, chunk, write_chunk, &job));
-    output->size += count * layout->record_size;
+    output->size += count * packing->record_size;
     return PCSEM_OK;
 }
 
@@ -235,16 +235,16 @@ void pcs_print_cell(pcs_buffer *out, pcs_text text) {
 }
 
 typedef struct rows_job {
-    const pcs_layout *layout;
+    const pcs_packing *packing;
     char delimiter;
 } rows_job;
 
 static pcsem_status print_rows(void *argument, pcs_span span, pcs_buffer *out) {
     const rows_job *job = argument;
-    const pcs_layout *layout = job->layout;
+    const pcs_packing *packing = job->packing;
     for (size_t point = span.begin; point < span.end; point++) {
-        for (size_t i = 0; i < layout->column_count; i++) {
-            const pcs_field *field = &layout->columns[i].from;
+        for (size_t i = 0; i < packing->column_count; i++) {
+            const pcs_field *field = &packing->columns[i].from;
             char text[PCS_NUMBER_SIZE + 1];
             size_t length = 0;
             if (field->words) {
@@ -253,17 +253,17 @@ static pcsem_status print_rows(void *argument, pcs_span span, pcs_buffer *out) {
                 const char *begin = field->words + (word >> PCS_WORD_SHIFT);
                 pcs_print_cell(out, (pcs_text){begin, begin + word % (1U << PCS_WORD_SHIFT)});
             } else {
-                length = pcs_print_value(layout->scene->context, field, point, text);
+                length = pcs_print_value(packing->scene->context, field, point, text);
             }
-            text[length++] = (char)(i + 1 < layout->column_count ? job->delimiter : '\n');
+            text[length++] = (char)(i + 1 < packing->column_count ? job->delimiter : '\n');
             pcs_buffer_append(out, text, length);
         }
     }
     return PCSEM_OK;
 }
 
-pcsem_status pcs_write_rows(pcs_writer *writer, const pcs_layout *layout, char delimiter) {
-    rows_job job = {layout, delimiter};
-    return pcs_write_in_order(writer, layout->scene->count,
-                              CELLS_A_CHUNK / layout->column_count + 1, print_rows, &job);
+pcsem_status pcs_write_rows(pcs_writer *writer, const pcs_packing *packing, char delimiter) {
+    rows_job job = {packing, delimiter};
+    return pcs_write_in_order(writer, packing->scene->count,
+                              CELLS_A_CHUNK / packing->column_count + 1, print_rows, &job);
 }

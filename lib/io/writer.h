@@ -4,8 +4,8 @@
 
 #include "base/threads.h"
 #include "io/formats.h"
-#include "io/layout.h"
 #include "io/output.h"
+#include "io/packing.h"
 
 struct pcs_writer {
     pcsem_context *context;
@@ -53,9 +53,9 @@ pcsem_status pcs_writer_codes(pcs_writer *writer, const pcsem_scene *piece, pcs_
 void pcs_writer_drop(const pcs_writer *writer, const char *what, const char *name);
 /* Writes `text`, and empties it. */
 pcsem_status pcs_write_text(pcs_writer *writer);
-pcsem_status pcs_write_records(pcs_writer *writer, pcs_output *output, const pcs_layout *layout);
-/* Prints the layout's columns, a point to a line. */
-pcsem_status pcs_write_rows(pcs_writer *writer, const pcs_layout *layout, char delimiter);
+pcsem_status pcs_write_records(pcs_writer *writer, pcs_output *output, const pcs_packing *packing);
+/* Prints the packing's columns, a point to a line. */
+pcsem_status pcs_write_rows(pcs_writer *writer, const pcs_packing *packing, char delimiter);
 /* Appends text as one cell of a table, which no spreadsheet will run as a formula. */
 void pcs_print_cell(pcs_buffer *out, pcs_text text);
 

@@ -1,7 +1,7 @@
 /* Files as real tools write them, against the table of what they hold. */
 #include "io/files.h"
 
-#include "io/layout.h"
+#include "io/packing.h"
 #include "io/text.h"
 
 typedef struct sample {

@@ -1,4 +1,4 @@
-#include "io/layout.h"
+#include "io/packing.h"
 
 #include <string.h>
 
@@ -8,44 +8,44 @@ enum {
     SPARE_COLUMNS = 64
 };
 
-pcsem_status pcs_layout_start(pcs_layout *layout, const pcsem_scene *scene, pcs_arena *arena,
-                              const char *holder) {
+pcsem_status pcs_packing_start(pcs_packing *packing, const pcsem_scene *scene, pcs_arena *arena,
+                               const char *holder) {
     size_t room = SPARE_COLUMNS;
     for (size_t i = 0; i < scene->field_count; i++) {
         room += MOST_COLUMNS_A_VALUE * scene->fields[i].width;
     }
-    *layout = (pcs_layout){.scene = scene, .arena = arena, .holder = holder};
-    PCS_NEW(scene->context, arena, layout->columns, room);
-    PCS_NEW(scene->context, arena, layout->runs, room);
+    *packing = (pcs_packing){.scene = scene, .arena = arena, .holder = holder};
+    PCS_NEW(scene->context, arena, packing->columns, room);
+    PCS_NEW(scene->context, arena, packing->runs, room);
     return PCSEM_OK;
 }
 
-void pcs_layout_copy(pcs_layout *layout, pcs_run run) {
-    pcs_run *last = layout->run_count > 0 ? &layout->runs[layout->run_count - 1] : NULL;
+void pcs_packing_copy(pcs_packing *packing, pcs_run run) {
+    pcs_run *last = packing->run_count > 0 ? &packing->runs[packing->run_count - 1] : NULL;
     if (last && last->from + last->size == run.from && last->stride == run.stride &&
         last->place + last->size == run.place && last->size + run.size <= run.stride) {
         last->size += run.size;
     } else {
-        layout->runs[layout->run_count++] = run;
+        packing->runs[packing->run_count++] = run;
     }
-    layout->copied += run.size;
+    packing->copied += run.size;
 }
 
-pcs_column *pcs_layout_map(pcs_layout *layout, pcs_field to, pcs_field from) {
+pcs_column *pcs_packing_map(pcs_packing *packing, pcs_field to, pcs_field from) {
     if (pcs_fields_stored_alike(&to, &from)) {
-        pcs_layout_copy(layout,
-                        (pcs_run){from.data, from.stride, to.place, pcs_type_size(to.type)});
+        pcs_packing_copy(packing,
+                         (pcs_run){from.data, from.stride, to.place, pcs_type_size(to.type)});
     }
-    pcs_column *column = &layout->columns[layout->column_count++];
+    pcs_column *column = &packing->columns[packing->column_count++];
     *column = (pcs_column){to, from, false};
     return column;
 }
 
-pcs_column *pcs_layout_append(pcs_layout *layout, const char *name, pcsem_type type,
-                              pcs_field from) {
-    pcs_field to = {.name = name, .type = type, .width = 1, .place = layout->record_size};
-    layout->record_size += pcs_type_size(type);
-    return pcs_layout_map(layout, to, from);
+pcs_column *pcs_packing_append(pcs_packing *packing, const char *name, pcsem_type type,
+                               pcs_field from) {
+    pcs_field to = {.name = name, .type = type, .width = 1, .place = packing->record_size};
+    packing->record_size += pcs_type_size(type);
+    return pcs_packing_map(packing, to, from);
 }
 
 const char *pcs_usual_name(const pcsem_scene *scene, const pcs_field *field) {
@@ -69,32 +69,32 @@ bool pcs_field_is_padding(const pcs_field *field) {
            (!name[1] || (name[1] == '_' && !name[2 + strspn(name + 2, "0123456789")]));
 }
 
-static void unpack_colour(pcs_layout *layout, const pcs_field *field) {
+static void unpack_colour(pcs_packing *packing, const pcs_field *field) {
     pcs_field bytes = *field;
     bytes.type = PCSEM_UINT8;
     for (size_t channel = 0; channel < 3; channel++) {
-        pcs_layout_append(layout, pcs_channel_name((pcs_channel)channel), PCSEM_UINT8,
-                          pcs_field_element(&bytes, 2 - channel));
+        pcs_packing_append(packing, pcs_channel_name((pcs_channel)channel), PCSEM_UINT8,
+                           pcs_field_element(&bytes, 2 - channel));
     }
     if (pcs_name_among(field->name, "rgba")) {
-        pcs_layout_append(layout, "alpha", PCSEM_UINT8, pcs_field_element(&bytes, 3));
+        pcs_packing_append(packing, "alpha", PCSEM_UINT8, pcs_field_element(&bytes, 3));
     }
 }
 
-pcsem_status pcs_layout_flatten(pcs_layout *layout, const pcs_field *field, const char *name) {
-    const pcsem_scene *scene = layout->scene;
+pcsem_status pcs_packing_flatten(pcs_packing *packing, const pcs_field *field, const char *name) {
+    const pcsem_scene *scene = packing->scene;
     if (pcs_field_is_packed_colour(field) && pcs_scene_plays(scene, field, PCS_RED)) {
-        unpack_colour(layout, field);
+        unpack_colour(packing, field);
         return PCSEM_OK;
     }
     for (size_t i = 0; !pcs_field_is_padding(field) && i < field->width; i++) {
         char *numbered = NULL;
         size_t size = strlen(name) + sizeof "_65535";
-        PCS_NEW(scene->context, layout->arena, numbered, size);
+        PCS_NEW(scene->context, packing->arena, numbered, size);
         /* The first value of a field with a meaning keeps the name that gives it that meaning. */
         bool plain = field->width == 1 || (i == 0 && pcs_role_of(name) < PCS_ROLE_COUNT);
         pcs_format(scene->context, numbered, size, plain ? "%s" : "%s_%zu", name, i);
-        pcs_layout_append(layout, numbered, pcs_field_type(field), pcs_field_element(field, i));
+        pcs_packing_append(packing, numbered, pcs_field_type(field), pcs_field_element(field, i));
     }
     return PCSEM_OK;
 }
@@ -103,19 +103,19 @@ static bool is_converted(const pcs_column *column) {
     return !pcs_fields_stored_alike(&column->to, &column->from);
 }
 
-const uint8_t *pcs_layout_unchanged(const pcs_layout *layout) {
-    for (size_t i = 0; i < layout->column_count; i++) {
-        if (is_converted(&layout->columns[i])) {
+const uint8_t *pcs_packing_unchanged(const pcs_packing *packing) {
+    for (size_t i = 0; i < packing->column_count; i++) {
+        if (is_converted(&packing->columns[i])) {
             return NULL;
         }
     }
-    const pcs_run *run = layout->runs;
-    bool whole = layout->run_count == 1 && run->size == layout->record_size &&
-                 run->stride == layout->record_size;
+    const pcs_run *run = packing->runs;
+    bool whole = packing->run_count == 1 && run->size == packing->record_size &&
+                 run->stride == packing->record_size;
     return whole ? run->from : NULL;
 }
 
-static pcsem_status check_values(const pcs_layout *layout, const pcs_column *column,
+static pcsem_status check_values(const pcs_packing *packing, const pcs_column *column,
                                  const double *values, size_t count) {
     const pcs_field *to = &column->to;
     if (column->clamped || to->type == PCSEM_FLOAT64) {
@@ -129,28 +129,29 @@ static pcsem_status check_values(const pcs_layout *layout, const pcs_column *col
     while (fault + 1 < count && pcs_field_holds(to, values[fault])) {
         fault++;
     }
-    return PCS_FAIL(layout->scene->context, PCSEM_ERROR_DATA,
+    return PCS_FAIL(packing->scene->context, PCSEM_ERROR_DATA,
                     "%.15g does not fit \"%s\", which has %zu bits in %s: write another format, or "
                     "put the values in another field",
                     values[fault], to->name, to->bits ? to->bits : 8 * pcs_type_size(to->type),
-                    layout->holder);
+                    packing->holder);
 }
 
-static pcsem_status pack_batch(const pcs_layout *layout, size_t first, size_t count, uint8_t *out) {
-    size_t size = layout->record_size;
-    if (layout->copied < size) {
+static pcsem_status pack_batch(const pcs_packing *packing, size_t first, size_t count,
+                               uint8_t *out) {
+    size_t size = packing->record_size;
+    if (packing->copied < size) {
         memset(out, 0, count * size);
     }
-    for (const pcs_run *run = layout->runs; run < layout->runs + layout->run_count; run++) {
+    for (const pcs_run *run = packing->runs; run < packing->runs + packing->run_count; run++) {
         pcs_copy_strided(out + run->place, size, run->from + first * run->stride, run->stride,
                          run->size, count);
     }
-    for (size_t i = 0; i < layout->column_count; i++) {
-        const pcs_column *column = &layout->columns[i];
+    for (size_t i = 0; i < packing->column_count; i++) {
+        const pcs_column *column = &packing->columns[i];
         if (is_converted(column)) {
             double values[PCS_BATCH];
             pcs_field_load(&column->from, first, count, values);
-            PCS_TRY(check_values(layout, column, values, count));
+            PCS_TRY(check_values(packing, column, values, count));
             pcs_field to = column->to;
             to.data = out + to.place;
             to.stride = size;
@@ -160,10 +161,10 @@ static pcsem_status pack_batch(const pcs_layout *layout, size_t first, size_t co
     return PCSEM_OK;
 }
 
-pcsem_status pcs_layout_pack(const pcs_layout *layout, size_t first, size_t count, uint8_t *out) {
+pcsem_status pcs_pack(const pcs_packing *packing, size_t first, size_t count, uint8_t *out) {
     for (size_t done = 0; done < count; done += PCS_BATCH) {
-        PCS_TRY(pack_batch(layout, first + done, PCS_MIN((size_t)PCS_BATCH, count - done),
-                           out + done * layout->record_size));
+        PCS_TRY(pack_batch(packing, first + done, PCS_MIN((size_t)PCS_BATCH, count - done),
+                           out + done * packing->record_size));
     }
     return PCSEM_OK;
 }

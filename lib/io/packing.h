@@ -1,6 +1,6 @@
 /* How a scene's fields become the records of a file. */
-#ifndef PCS_IO_LAYOUT_H
-#define PCS_IO_LAYOUT_H
+#ifndef PCS_IO_PACKING_H
+#define PCS_IO_PACKING_H
 
 #include "scene/scene.h"
 
@@ -19,7 +19,7 @@ typedef struct pcs_run {
     size_t size;
 } pcs_run;
 
-typedef struct pcs_layout {
+typedef struct pcs_packing {
     const pcsem_scene *scene;
     pcs_arena *arena;
     size_t record_size;
@@ -29,28 +29,28 @@ typedef struct pcs_layout {
     size_t run_count;
     size_t copied;      /* Bytes of a record that runs fill. The rest start as zeros. */
     const char *holder; /* What the file is called, in a message. */
-} pcs_layout;
+} pcs_packing;
 
-/* An empty layout, with room for every value of the scene and for a format's own. */
-pcsem_status pcs_layout_start(pcs_layout *layout, const pcsem_scene *scene, pcs_arena *arena,
-                              const char *holder);
-void pcs_layout_copy(pcs_layout *layout, pcs_run run);
+/* An empty packing, with room for every value of the scene and for a format's own. */
+pcsem_status pcs_packing_start(pcs_packing *packing, const pcsem_scene *scene, pcs_arena *arena,
+                               const char *holder);
+void pcs_packing_copy(pcs_packing *packing, pcs_run run);
 /* Fills a place that is already in the record. */
-pcs_column *pcs_layout_map(pcs_layout *layout, pcs_field to, pcs_field from);
+pcs_column *pcs_packing_map(pcs_packing *packing, pcs_field to, pcs_field from);
 /* Adds a value at the end of the record. */
-pcs_column *pcs_layout_append(pcs_layout *layout, const char *name, pcsem_type type,
-                              pcs_field from);
+pcs_column *pcs_packing_append(pcs_packing *packing, const char *name, pcsem_type type,
+                               pcs_field from);
 /* Adds each value of a field under a name of its own; a packed colour becomes its bytes. */
-pcsem_status pcs_layout_flatten(pcs_layout *layout, const pcs_field *field, const char *name);
+pcsem_status pcs_packing_flatten(pcs_packing *packing, const pcs_field *field, const char *name);
 
 /* PCL pads its records with fields called "_". A scene numbers the repeats. */
 bool pcs_field_is_padding(const pcs_field *field);
 /* "x", "red" and so on for a field in one of those roles; else its own name. */
 const char *pcs_usual_name(const pcsem_scene *scene, const pcs_field *field);
 
-/* The scene's own records if they are just what the layout makes, else NULL. */
-const uint8_t *pcs_layout_unchanged(const pcs_layout *layout);
+/* The scene's own records if they are just what the packing makes, else NULL. */
+const uint8_t *pcs_packing_unchanged(const pcs_packing *packing);
 /* Makes `count` records, starting with point `first`. */
-pcsem_status pcs_layout_pack(const pcs_layout *layout, size_t first, size_t count, uint8_t *out);
+pcsem_status pcs_pack(const pcs_packing *packing, size_t first, size_t count, uint8_t *out);
 
 #endif
