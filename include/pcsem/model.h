@@ -9,9 +9,6 @@
 extern "C" {
 #endif
 
-/** The most attributes in one model. */
-#define PCSEM_MAX_ATTRIBUTES 32
-
 /** All that labelling needs. It never changes, so threads and contexts may share it. It may outlive
  *  the context that made it, though not that context's allocator. */
 typedef struct pcsem_model pcsem_model;
@@ -23,15 +20,11 @@ typedef struct pcsem_train_options {
     const pcsem_segment_options *segments;
     /** Changes to how the preset learns. */
     const pcsem_learn_options *learn;
-    /** NULL makes every code found a class, except 0. */
+    /** Its attributes are learned too. NULL makes every code found a class, except 0. */
     const pcsem_classes *classes;
     /** Codes to treat as unlabelled. */
     const int32_t *unlabelled;
     size_t unlabelled_count;
-    /** Attributes to learn as well: their names, and for each class a bit for each that it has. */
-    const char *const *attribute_names;
-    size_t attribute_count;
-    const uint32_t *class_attributes;
     /** Free text kept in the model, such as the credit for its training data. */
     const char *notes;
 } pcsem_train_options;
@@ -89,9 +82,6 @@ typedef struct pcsem_model_info {
     double validation_iou;
     /** For each class, its labelled points, or nodes, in training. */
     const uint64_t *class_points;
-    size_t attribute_count;
-    const char *const *attribute_names;
-    const uint32_t *class_attributes;
     const char *notes;
 } pcsem_model_info;
 

@@ -7,9 +7,11 @@
 #include <pcsem/find.h>
 #include <pcsem/graph.h>
 #include <pcsem/io.h>
+#include <pcsem/learn.h>
 #include <pcsem/model.h>
 #include <pcsem/mrf.h>
 #include <pcsem/render.h>
+#include <pcsem/report.h>
 #include <pcsem/scene.h>
 #include <pcsem/scores.h>
 #include <pcsem/segments.h>

@@ -39,7 +39,8 @@ static inline pcs_buffer pcs_buffer_new(const pcsem_context *context) {
 void pcs_set_error(pcsem_context *context, const char *format, ...) PCS_PRINTF(2);
 
 /* Records a message and gives `status`. A macro, so that static analysis sees the value. */
-#define PCS_FAIL(context, status, ...) (pcs_set_error((context), __VA_ARGS__), (status))
+#define PCS_FAIL(context, status, ...)                                                             \
+    (pcs_set_error((context), __VA_ARGS__), (pcsem_status)(status))
 #define PCS_OUT_OF_MEMORY(context) PCS_FAIL((context), PCSEM_ERROR_MEMORY, "out of memory")
 
 /* Puts "subject: " before the message if `status` is a failure. Returns `status`. */

@@ -48,6 +48,10 @@ struct pcs_plan {
 pcsem_status pcs_plan_make(pcsem_context *context, pcs_arena *arena, const pcs_recipe *recipe,
                            pcs_plan **out);
 
+/* The pcsem_channel bits that a scene has, and the word for one of them. */
+uint32_t pcs_scene_channels(const pcsem_scene *scene);
+const char *pcs_channel_word(pcsem_channel channel);
+
 /* The scene's frame for this plan: its up direction, origin and intensity. */
 pcsem_status pcs_plan_frame(const pcs_plan *plan, pcs_arena *scratch, const pcsem_scene *scene,
                             bool drop_noise, pcs_frame *frame);
@@ -56,7 +60,7 @@ pcsem_status pcs_plan_frame(const pcs_plan *plan, pcs_arena *scratch, const pcse
 pcsem_status pcs_plan_cut(const pcs_plan *plan, pcsem_segments *segments, const pcsem_scene *scene,
                           const pcs_frame *frame, bool connect);
 
-/* Segments to a graph with features, which lives in the segments' arena. */
+/* Segments to a graph with features, which lasts until the segments' next scene. */
 pcsem_status pcs_plan_describe(const pcs_plan *plan, pcsem_segments *segments, pcsem_graph *graph);
 
 #endif

@@ -27,7 +27,7 @@ struct pcsem_model {
     pcsem_model *sparser;
 };
 
-/* A model with the options' classes, which must be set, and its attributes and notes, but no
+/* A model with the options' classes, which must be set, and its notes, but no
  * network or recipe yet. `options` is full-size. */
 pcsem_status pcs_model_new(pcsem_context *context, const pcsem_train_options *options,
                            pcsem_model **out);

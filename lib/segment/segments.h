@@ -2,13 +2,12 @@
 #ifndef PCS_SEGMENT_SEGMENTS_H
 #define PCS_SEGMENT_SEGMENTS_H
 
-#include "space/pyramid.h"
+#include "base/sort.h"
+#include "space/heights.h"
 
 #include <pcsem/segments.h>
 
-typedef struct pcs_heights pcs_heights;
 typedef struct pcs_regions pcs_regions;
-typedef struct pcs_summary pcs_summary;
 typedef struct pcs_plan pcs_plan;
 
 /* A segment's own geometry, over its voxels. */
@@ -40,7 +39,11 @@ struct pcsem_segments {
     pcs_pyramid *pyramid;
     pcs_heights *heights;
     pcs_regions *regions;
-    pcs_summary *summaries;
+    pcs_floats *summaries;
+    uint32_t *ancestors[2]; /* Each segment's parent and grandparent. */
+    size_t ancestor_counts[2];
+    struct pcs_search *search;
+    struct pcs_room *room;
 
     /* Only in a handle from pcsem_segments_create(). */
     pcs_arena plan_arena;
@@ -62,11 +65,21 @@ pcsem_status pcs_segments_cut(pcsem_segments *segments, const pcsem_segmenter *s
 pcsem_status pcs_segments_need_pyramid(pcsem_segments *segments);
 pcsem_status pcs_segments_need_heights(pcsem_segments *segments);
 
+/* The segments' voxels, as groups. */
+pcs_groups pcs_segments_groups(const pcsem_segments *segments);
+
 /* The edge rules. Each sets view.edges and view.edge_count, in an order that the threads do not
  * change. */
 pcsem_status pcs_connect_touching(pcsem_segments *segments);
 pcsem_status pcs_connect_in_range(pcsem_segments *segments, double context_range);
 pcsem_status pcs_connect_nearest(pcsem_segments *segments);
+
+/* Whether an edge between two segments runs from `a`: that is the lower one. */
+PCS_INLINE bool pcs_is_lower(const pcsem_segments *segments, uint32_t a, uint32_t b) {
+    float za = segments->solids[a].moments.sum[2];
+    float zb = segments->solids[b].moments.sum[2];
+    return za < zb || (za == zb && a < b);
+}
 
 PCS_INLINE uint32_t pcs_point_segment(const pcsem_segments *segments, size_t point) {
     if (segments->point_segment) {

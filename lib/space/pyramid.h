@@ -47,7 +47,15 @@ typedef struct pcs_pyramid {
     pcs_level levels[PCS_LEVELS];
 } pcs_pyramid;
 
-pcsem_status pcs_pyramid_build(pcsem_context *context, pcs_arena *arena, pcs_arena *scratch,
-                               const pcs_voxels *voxels, pcs_pyramid *pyramid);
+pcsem_status pcs_pyramid_build(pcsem_context *context, pcs_arena *arena, const pcs_voxels *voxels,
+                               pcs_pyramid *pyramid);
+
+/* The cell at `level` above a cell at level `from`. */
+PCS_INLINE uint32_t pcs_ancestor(const pcs_pyramid *pyramid, uint32_t cell, int from, int level) {
+    for (int i = from; i < level; i++) {
+        cell = pyramid->levels[i].parent[cell];
+    }
+    return cell;
+}
 
 #endif

@@ -1,0 +1,90 @@
+/* "channels": a segment's colour, intensity and returns, as far as they are in use. */
+#include "feature/families.h"
+
+static const struct {
+    const char *name;
+    uint32_t channel;
+} columns[PCS_MOST_CHANNEL_COLUMNS] = {
+    {"brightness", PCSEM_CHANNEL_COLOUR},          {"redness", PCSEM_CHANNEL_COLOUR},
+    {"greenness", PCSEM_CHANNEL_COLOUR},           {"saturation", PCSEM_CHANNEL_COLOUR},
+    {"brightness_spread", PCSEM_CHANNEL_COLOUR},   {"intensity", PCSEM_CHANNEL_INTENSITY},
+    {"intensity_spread", PCSEM_CHANNEL_INTENSITY}, {"several_returns", PCSEM_CHANNEL_RETURNS},
+    {"not_last_return", PCSEM_CHANNEL_RETURNS}};
+
+size_t pcs_channel_columns(uint32_t channels) {
+    size_t count = 0;
+    for (size_t i = 0; i < PCS_COUNT(columns); i++) {
+        count += (columns[i].channel & channels) != 0;
+    }
+    return count;
+}
+
+void pcs_name_channel_column(const pcsem_setup *setup, const char *prefix, size_t index,
+                             pcsem_column *out) {
+    for (size_t i = 0; i < PCS_COUNT(columns); i++) {
+        if ((columns[i].channel & setup->channels) && index-- == 0) {
+            pcs_format(setup->context, out->name, sizeof out->name, "%s_%s", prefix,
+                       columns[i].name);
+            out->flags |= columns[i].channel == PCSEM_CHANNEL_COLOUR ? PCSEM_COLUMN_APPEARANCE : 0U;
+        }
+    }
+}
+
+static float spread(float mean, float mean_square) {
+    return sqrtf(PCS_MAX(mean_square - mean * mean, 0.0F));
+}
+
+void pcs_describe_channels(uint32_t channels, const pcs_floats *summary, float *out) {
+    const float *mean = (const float *)summary;
+    if (channels & PCSEM_CHANNEL_COLOUR) {
+        float red = mean[PCS_MEAN_RED];
+        float green = mean[PCS_MEAN_GREEN];
+        float blue = mean[PCS_MEAN_BLUE];
+        float brightness = (red + green + blue) / 3;
+        float inverse = 1 / (brightness + 0.05F);
+        *out++ = brightness;
+        *out++ = (red - blue) * inverse;
+        *out++ = (green - (red + blue) / 2) * inverse;
+        *out++ =
+            (PCS_MAX(red, PCS_MAX(green, blue)) - PCS_MIN(red, PCS_MIN(green, blue))) * inverse;
+        *out++ = spread(brightness, mean[PCS_MEAN_BRIGHTNESS_SQUARED]);
+    }
+    if (channels & PCSEM_CHANNEL_INTENSITY) {
+        *out++ = mean[PCS_MEAN_INTENSITY];
+        *out++ = spread(mean[PCS_MEAN_INTENSITY], mean[PCS_MEAN_INTENSITY_SQUARED]);
+    }
+    if (channels & PCSEM_CHANNEL_RETURNS) {
+        out[0] = mean[PCS_MEAN_SEVERAL_RETURNS];
+        out[1] = mean[PCS_MEAN_NOT_LAST];
+    }
+}
+
+static size_t width(const pcsem_setup *setup) {
+    return pcs_channel_columns(setup->channels);
+}
+
+static void column(const pcsem_setup *setup, size_t index, pcsem_column *out) {
+    pcs_name_channel_column(setup, "mean", index, out);
+}
+
+static pcsem_status prepare(const pcsem_setup *setup, pcsem_segments *segments, void **state) {
+    (void)setup;
+    (void)state;
+    return pcs_segments_need_summaries(segments);
+}
+
+static pcsem_status compute(const pcsem_setup *setup, const pcsem_batch *batch) {
+    for (size_t row = 0; row < batch->count; row++) {
+        pcs_describe_channels(setup->channels, &batch->segments->summaries[batch->first + row],
+                              batch->out + row * batch->stride);
+    }
+    return PCSEM_OK;
+}
+
+const pcsem_feature pcs_channels_feature = {.size = sizeof(pcsem_feature),
+                                            .name = "channels",
+                                            .version = 1,
+                                            .width = width,
+                                            .column = column,
+                                            .prepare = prepare,
+                                            .compute = compute};
