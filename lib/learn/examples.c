@@ -29,12 +29,25 @@ typedef struct builder {
     pcs_arena *arena;
     const pcs_example_source *source;
     pcs_examples *examples;
+    uint32_t **places;  /* Each node's place, the halo's included. */
     uint32_t **of_node; /* Each node's piece. */
     piece *pieces;
     size_t piece_count;
     size_t work_size;
     uint8_t *work;
 } builder;
+
+/* Unlabelled nodes near labelled ones join their place. `before` is scratch. */
+static void grow_halo(const pcsem_graph *graph, size_t hops, uint32_t *places, uint32_t *before) {
+    for (size_t hop = 0; hop < hops; hop++) {
+        memcpy(before, places, graph->node_count * sizeof *before);
+        for (size_t end = 0; end < 2 * graph->edge_count; end++) {
+            if (places[graph->edges[end]] == PCS_NONE) {
+                places[graph->edges[end]] = before[graph->edges[end ^ 1]];
+            }
+        }
+    }
+}
 
 static pcsem_status cut_pieces(builder *self) {
     const pcs_lesson *lesson = self->source->lesson;
@@ -44,11 +57,16 @@ static pcsem_status cut_pieces(builder *self) {
         most = PCS_MIN(most, self->source->most_nodes / LEAST_PIECES);
     }
     PCS_NEW(self->context, self->arena, self->of_node, lesson->graph_count);
+    PCS_NEW(self->context, self->arena, self->places, lesson->graph_count);
     for (size_t g = 0; g < lesson->graph_count; g++) {
+        const pcsem_graph *graph = &lesson->graphs[g];
         PCS_TRY(pcs_poll_cancel(self->context));
-        PCS_NEW(self->context, self->arena, self->of_node[g], lesson->graphs[g].node_count);
-        PCS_TRY(pcs_places_cut(self->context, self->arena, &lesson->graphs[g], places->of_node[g],
-                               places->count, most, self->of_node[g], &self->piece_count));
+        PCS_NEW(self->context, self->arena, self->of_node[g], graph->node_count);
+        PCS_NEW_COPY(self->context, self->arena, self->places[g], places->of_node[g],
+                     graph->node_count);
+        grow_halo(graph, self->source->halo, self->places[g], self->of_node[g]);
+        PCS_TRY(pcs_places_cut(self->context, self->arena, graph, self->places[g], places->count,
+                               most, self->of_node[g], &self->piece_count));
     }
     PCS_NEW_ZEROED(self->context, self->arena, self->pieces, self->piece_count);
     return PCSEM_OK;
@@ -62,6 +80,15 @@ static piece *piece_of_edge(const builder *self, size_t g, size_t edge) {
     return inside && self->source->edge_map->kind ? &self->pieces[number] : NULL;
 }
 
+static double loss_of(const builder *self, size_t g, size_t node) {
+    const pcs_example_source *source = self->source;
+    if (source->places->of_node[g][node] == PCS_NONE) {
+        return 0;
+    }
+    return pcs_training_weight(source->places, source->options->loss, &source->lesson->graphs[g],
+                               node);
+}
+
 static void measure_pieces(builder *self, size_t g) {
     const pcs_places *places = self->source->places;
     const pcsem_graph *graph = &self->source->lesson->graphs[g];
@@ -69,9 +96,9 @@ static void measure_pieces(builder *self, size_t g) {
         if (self->of_node[g][i] != PCS_NONE) {
             piece *own = &self->pieces[self->of_node[g][i]];
             own->graph = graph;
-            own->fold = places->folds[places->of_node[g][i]];
+            own->fold = places->folds[self->places[g][i]];
             own->node_count++;
-            own->weight += pcs_training_weight(places, self->source->options->loss, graph, i);
+            own->weight += loss_of(self, g, i);
         }
     }
     for (size_t e = 0; e < graph->edge_count; e++) {
@@ -112,7 +139,7 @@ static pcsem_status draw_pieces(builder *self) {
     PCS_NEW(self->context, self->arena, self->examples->items, self->piece_count);
     for (size_t p = 0; p < self->piece_count; p++) {
         piece *own = &self->pieces[p];
-        own->chance = fmin(1, rate * own->weight / (double)own->node_count);
+        own->chance = own->weight > 0 ? fmin(1, rate * own->weight / (double)own->node_count) : 0;
         due += own->chance;
         if (due >= 1) {
             due -= 1;
@@ -134,10 +161,9 @@ static pcsem_status fill_examples(builder *self, size_t g) {
             local[i] = (uint32_t)own->example->node_count++;
             own->nodes[local[i]] = i;
             size_t at = own->example->first + local[i];
-            double loss =
-                pcs_training_weight(self->source->places, self->source->options->loss, graph, i);
-            examples->labels[at] = graph->labels[i];
-            examples->sizes[at] = (float)(pcs_node_weight(graph, i) / own->chance);
+            double loss = loss_of(self, g, i);
+            examples->labels[at] = loss > 0 ? graph->labels[i] : -1;
+            examples->sizes[at] = loss > 0 ? (float)(pcs_node_weight(graph, i) / own->chance) : 0;
             examples->losses[at] = (float)(loss / own->chance);
         }
     }
@@ -181,6 +207,16 @@ static pcsem_status find_twins(builder *self, pcs_example *example) {
     return PCSEM_OK;
 }
 
+static void guess_halo(const builder *self, const pcs_example *example) {
+    const pcs_map *map = self->source->node_map;
+    int32_t *labels = self->examples->labels + example->first;
+    for (size_t i = 0; i < example->node_count; i++) {
+        if (labels[i] < 0) {
+            labels[i] = (int32_t)pcs_argmax(example->node_rows + i * map->width, map->class_count);
+        }
+    }
+}
+
 static pcsem_status map_piece(void *job, pcs_span span) {
     const builder *self = job;
     const piece *own = &self->pieces[span.chunk];
@@ -192,6 +228,7 @@ static pcsem_status map_piece(void *job, pcs_span span) {
                       own->example->node_rows);
         pcs_map_range(self->source->edge_map, &edges, 0, edges.count, work,
                       own->example->edge_rows);
+        guess_halo(self, own->example);
     }
     return PCSEM_OK;
 }

@@ -1,4 +1,4 @@
-/* The SVM's training examples: fully labelled pieces of the graphs, with their rows mapped. */
+/* The SVM's training examples: pieces of the graphs, with their rows mapped. */
 #ifndef PCS_LEARN_EXAMPLES_H
 #define PCS_LEARN_EXAMPLES_H
 
@@ -33,6 +33,9 @@ typedef struct pcs_example_source {
     const pcs_map *node_map;
     const pcs_map *edge_map; /* With no kind, examples have no edges. */
     size_t most_nodes;       /* Beyond about this, pieces are drawn at random. */
+    /* Unlabelled nodes within this many edges of a labelled one are kept as context, with no size
+     * or loss, and the label that they score best for. It needs a node map of class scores. */
+    size_t halo;
 } pcs_example_source;
 
 pcsem_status pcs_examples_make(pcsem_context *context, pcs_arena *arena,

@@ -12,6 +12,7 @@ static const size_t rows_for_others = 16000;
 static const double nodes_for_scores = 80000;
 static const double nodes_for_others = 20000;
 static const double relaxed_cells = 5e6;
+static const size_t halo_hops = 3;
 static const float pruning_margin = 5;
 
 static const pcsem_learn_options usual_options = {.node_map = PCSEM_MAP_TREES,
@@ -123,6 +124,7 @@ static pcsem_status make_examples(trainer *self) {
                                  .node_map = &self->network->node_map,
                                  .edge_map = &self->network->edge_map,
                                  .most_nodes = (size_t)(budget * fmax(self->options->effort, 0.1))};
+    source.halo = self->has_scores && self->network->edge_map.kind ? halo_hops : 0;
     pcs_progress(self->context, "mapping examples", 0);
     return pcs_examples_make(self->context, &self->scratch, &source, &self->examples);
 }
