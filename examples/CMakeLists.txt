@@ -8,6 +8,8 @@ foreach(source IN LISTS sources)
   else()
     add_executable(example_${name} ${source})
     set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
-    target_link_libraries(example_${name} PRIVATE pcsem_shared m)
+    # The robot's camera is simulated by the scene generators.
+    target_link_libraries(example_${name} PRIVATE
+                          $<IF:$<STREQUAL:${name},robot>,pcsem_synth,pcsem_shared> m)
   endif()
 endforeach()
