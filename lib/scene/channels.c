@@ -17,13 +17,18 @@ static void load_axes(const pcsem_scene *scene, size_t first, size_t count, doub
     }
 }
 
+void pcs_scene_axes(const pcsem_scene *scene, size_t first, size_t count,
+                    double xyz[3][PCS_BATCH]) {
+    load_axes(scene, first, count, (double *[]){xyz[0], xyz[1], xyz[2]});
+}
+
 static bool zeros_are_no_returns(const pcsem_scene *scene) {
     size_t zeros = 0;
     double nearest = INFINITY;
     for (size_t first = 0; first < scene->count; first += PCS_BATCH) {
         size_t count = PCS_MIN((size_t)PCS_BATCH, scene->count - first);
         double xyz[3][PCS_BATCH];
-        load_axes(scene, first, count, (double *[]){xyz[0], xyz[1], xyz[2]});
+        pcs_scene_axes(scene, first, count, xyz);
         for (size_t i = 0; i < count; i++) {
             double distance = fabs(xyz[0][i]) + fabs(xyz[1][i]) + fabs(xyz[2][i]);
             zeros += distance == 0;

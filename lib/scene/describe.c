@@ -28,9 +28,7 @@ static pcsem_status bound_chunk(void *argument, pcs_span span) {
     for (size_t first = span.begin; first < span.end; first += PCS_BATCH) {
         size_t count = PCS_MIN((size_t)PCS_BATCH, span.end - first);
         double xyz[3][PCS_BATCH];
-        for (size_t axis = 0; axis < 3; axis++) {
-            pcs_field_load(&job->scene->roles[PCS_ROLE_X + axis], first, count, xyz[axis]);
-        }
+        pcs_scene_axes(job->scene, first, count, xyz);
         for (size_t i = 0; i < count; i++) {
             if (isfinite(xyz[0][i]) && isfinite(xyz[1][i]) && isfinite(xyz[2][i])) {
                 pcs_bounds point = {

@@ -102,6 +102,8 @@ struct pcsem_scene {
  * (0, 0, 0) and, with `drop_noise`, for LAS noise and withheld points. */
 void pcs_scene_positions(const pcsem_scene *scene, bool drop_noise, size_t first, size_t count,
                          double *x, double *y, double *z);
+/* Up to a batch of positions just as they are, in the file's units. */
+void pcs_scene_axes(const pcsem_scene *scene, size_t first, size_t count, double xyz[3][PCS_BATCH]);
 /* Fails, naming the scene, unless it has x, y and z and they are lengths, not degrees. */
 pcsem_status pcs_scene_require_lengths(const pcsem_scene *scene);
 
