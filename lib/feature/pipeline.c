@@ -3,7 +3,6 @@
 
 #include "base/threads.h"
 #include "scene/scene.h"
-#include "space/up.h"
 
 #include <math.h>
 
@@ -37,11 +36,7 @@ static pcsem_status lacks_channel(const pcs_plan *plan, const pcsem_scene *scene
 
 pcsem_status pcs_plan_frame(const pcs_plan *plan, pcs_arena *scratch, const pcsem_scene *scene,
                             bool drop_noise, pcs_frame *frame) {
-    double up[3];
-    PCS_TRY(pcs_scene_require_lengths(scene));
-    PCS_TRY(pcs_scene_up(scene, scratch, up));
-    *frame = (pcs_frame){.drop_noise = drop_noise};
-    pcs_frame_orient(frame, up);
+    PCS_TRY(pcs_frame_upright(scratch, scene, drop_noise, frame));
     return pcs_frame_locate(plan->segmenter_setup.context, scratch, frame, scene,
                             plan->recipe.voxel, plan->recipe.channels & PCSEM_CHANNEL_INTENSITY);
 }

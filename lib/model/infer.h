@@ -4,6 +4,12 @@
 
 #include "model/model.h"
 
+/* ASPRS codes. */
+enum {
+    PCS_LOW_VEGETATION = 3,
+    PCS_HIGH_VEGETATION = 5
+};
+
 struct pcsem_infer {
     pcs_arena arena; /* Holds the handle itself. */
     pcsem_context *context;
@@ -26,5 +32,8 @@ struct pcsem_infer {
 pcsem_status pcs_infer_adapt(pcsem_infer *infer, const pcsem_scene *scene);
 pcsem_status pcs_infer_label_in(pcsem_infer *infer, const pcsem_scene *scene,
                                 const pcs_frame *frame, const pcsem_labels **labels);
+
+/* Fills `labels` from `labelling`. */
+pcsem_status pcs_infer_label_points(pcsem_infer *infer);
 
 #endif

@@ -17,6 +17,7 @@ struct pcsem_model {
     pcs_arena arena; /* Holds the model itself. */
     pcsem_model_info info;
     const pcsem_classes *classes;
+    uint64_t *class_points;
     const pcs_network *network;
     /* Its segmenter is NULL in a model that was trained on graphs. */
     pcs_recipe recipe;
@@ -43,6 +44,18 @@ pcsem_status pcs_model_set_plan(pcsem_context *context, pcsem_model *model, cons
 /* The model's plan in this context, which must have the same versions of its parts. */
 pcsem_status pcs_model_plan(pcsem_context *context, pcs_arena *arena, const pcsem_model *model,
                             pcs_plan **out);
+
+/* The bytes of the model's file. */
+void pcs_model_put(pcs_buffer *out, const pcsem_model *model);
+
+/* A model with nothing in it. */
+pcsem_status pcs_model_empty(pcsem_context *context, pcsem_model **out);
+
+pcsem_status pcs_model_copy_text(pcsem_context *context, pcsem_model *model, const char *text,
+                                 const char **out);
+
+/* Frees the model and clears the pointer, unless `status` is PCSEM_OK. Returns `status`. */
+pcsem_status pcs_model_keep_if(pcsem_status status, pcsem_model **model);
 
 /* Fills `info` from the network and the recipe. */
 void pcs_model_summarise(pcsem_model *model);

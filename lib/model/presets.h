@@ -25,6 +25,9 @@ typedef struct pcs_preset {
     pcsem_learn_options learn;
 } pcs_preset;
 
+extern const pcs_preset pcs_preset_koppula;
+extern const pcs_preset pcs_preset_shapovalov;
+
 /* NULL names the default. */
 pcsem_status pcs_preset_find(pcsem_context *context, const char *name, const pcs_preset **out);
 

@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "base/threads.h"
-#include "scene/scene.h"
+#include "space/up.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,6 +30,16 @@ void pcs_frame_orient(pcs_frame *frame, const double up[3]) {
                                {-x * y * k, (1 - y * y * k) * sign, -y * sign},
                                {up[0], up[1], up[2]}};
     memcpy(frame->axes, axes, sizeof axes);
+}
+
+pcsem_status pcs_frame_upright(pcs_arena *scratch, const pcsem_scene *scene, bool drop_noise,
+                               pcs_frame *frame) {
+    double up[3];
+    PCS_TRY(pcs_scene_require_lengths(scene));
+    PCS_TRY(pcs_scene_up(scene, scratch, up));
+    *frame = (pcs_frame){.drop_noise = drop_noise};
+    pcs_frame_orient(frame, up);
+    return PCSEM_OK;
 }
 
 void pcs_frame_turn(pcs_frame *frame, double radians, double scale) {

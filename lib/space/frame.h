@@ -23,6 +23,9 @@ typedef struct pcs_frame {
 
 /* Sets the axes so that `up` is z. */
 void pcs_frame_orient(pcs_frame *frame, const double up[3]);
+/* A frame with the scene's up direction, and no origin yet. */
+pcsem_status pcs_frame_upright(pcs_arena *scratch, const pcsem_scene *scene, bool drop_noise,
+                               pcs_frame *frame);
 /* Turns the axes about z and scales them, for a training copy. */
 void pcs_frame_turn(pcs_frame *frame, double radians, double scale);
 
