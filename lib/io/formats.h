@@ -2,6 +2,7 @@
 #ifndef PCS_IO_FORMATS_H
 #define PCS_IO_FORMATS_H
 
+#include "io/output.h"
 #include "io/text.h"
 #include "scene/scene.h"
 
@@ -34,6 +35,12 @@ pcs_text pcs_extension(const char *path);
 /* Both give NULL if there is no such format. */
 const pcs_file_format *pcs_format_of_name(const char *path);
 const pcs_file_format *pcs_format_of_content(pcs_text head);
+
+/* The path of a KITTI scan's labels; false if it has none. */
+bool pcs_kitti_find_labels(const pcsem_context *context, const char *scan,
+                           char path[PCS_PATH_SIZE]);
+/* A number that changes when any of the files of a scene does. Never 0. */
+uint64_t pcs_fingerprint(const pcsem_context *context, const char *path);
 
 typedef struct pcs_bytes {
     const uint8_t *data;

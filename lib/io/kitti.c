@@ -14,8 +14,7 @@ static const double FLOAT_RANGE = 8192;
 
 static void label_path(const pcsem_context *context, const char *scan, const char *folder,
                        char out[PCS_PATH_SIZE]) {
-    const char *slash = strrchr(scan, '/');
-    const char *name = slash ? slash + 1 : scan;
+    const char *name = pcs_file_name(scan);
     pcs_format(context, out, PCS_PATH_SIZE, "%.*s%s%.*slabel", (int)(name - scan), scan, folder,
                (int)(pcs_extension(scan).begin - name), name);
 }
@@ -38,19 +37,26 @@ static pcsem_status take_labels(pcs_reader *reader, pcs_input *input, const char
     return pcs_scene_add(scene, field);
 }
 
-static pcsem_status read_labels(pcs_reader *reader) {
+bool pcs_kitti_find_labels(const pcsem_context *context, const char *scan,
+                           char path[PCS_PATH_SIZE]) {
     static const char *const FOLDERS[] = {"", "../labels/"};
-    for (size_t i = 0; i < PCS_COUNT(FOLDERS); i++) {
-        char path[PCS_PATH_SIZE];
-        label_path(reader->context, reader->scene->name, FOLDERS[i], path);
-        if (stat(path, &(struct stat){0}) == 0) {
-            pcs_input input;
-            pcsem_status status = take_labels(reader, &input, path);
-            pcs_input_close(&input);
-            return pcs_blame(reader->context, status, path);
-        }
+    bool found = false;
+    for (size_t i = 0; !found && i < PCS_COUNT(FOLDERS); i++) {
+        label_path(context, scan, FOLDERS[i], path);
+        found = stat(path, &(struct stat){0}) == 0;
     }
-    return PCSEM_OK;
+    return found;
+}
+
+static pcsem_status read_labels(pcs_reader *reader) {
+    char path[PCS_PATH_SIZE];
+    if (!pcs_kitti_find_labels(reader->context, reader->scene->name, path)) {
+        return PCSEM_OK;
+    }
+    pcs_input input;
+    pcsem_status status = take_labels(reader, &input, path);
+    pcs_input_close(&input);
+    return pcs_blame(reader->context, status, path);
 }
 
 /* nuScenes has a fifth value, the number of the laser. */

@@ -16,9 +16,27 @@ enum {
     ROOM_FOR_A_TEMPORARY_NAME = 64
 };
 
-static int folder_length(const char *path) {
+const char *pcs_file_name(const char *path) {
     const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
+    return slash ? slash + 1 : path;
+}
+
+static int folder_length(const char *path) {
+    return (int)(pcs_file_name(path) - path);
+}
+
+pcsem_status pcs_make_folder(pcsem_context *context, const char *path) {
+    char above[PCS_PATH_SIZE];
+    for (const char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        pcs_format(context, above, sizeof above, "%.*s", (int)(slash - path), path);
+        (void)mkdir(above, PERMISSIONS);
+    }
+    struct stat made;
+    if (mkdir(path, PERMISSIONS) != 0 &&
+        (errno != EEXIST || stat(path, &made) != 0 || !S_ISDIR(made.st_mode))) {
+        return pcs_system_failure(context, "cannot make the folder", path);
+    }
+    return PCSEM_OK;
 }
 
 /* A file with no name leaves nothing behind when the process is killed. */

@@ -35,6 +35,11 @@ pcsem_status pcs_output_finish(pcs_output *output, pcsem_status status);
 pcsem_status pcs_write_file(pcsem_context *context, const char *path, const void *data,
                             size_t size);
 
+/* Makes a folder, and those above it, unless it exists. */
+pcsem_status pcs_make_folder(pcsem_context *context, const char *path);
+/* What follows the last slash. */
+const char *pcs_file_name(const char *path);
+
 /* Reads a file of at most `limit` bytes into `arena`, with a terminator after its end. */
 pcsem_status pcs_read_file(pcsem_context *context, const char *path, size_t limit, pcs_arena *arena,
                            char **data, size_t *size);

@@ -228,6 +228,27 @@ pcsem_status pcs_reader_load(pcs_reader *reader, uint64_t first, size_t count) {
     return pcs_blame(reader->context, load_piece(reader, first, count), reader->blank.name);
 }
 
+static pcsem_status copy_records(pcs_reader *reader, size_t step, pcs_output *copy) {
+    for (uint64_t first = 0; first < reader->count; first += step) {
+        pcs_progress(reader->context, "decompress", (double)first / (double)reader->count);
+        PCS_TRY(pcs_reader_load(reader, first, PCS_MIN(step, reader->count - first)));
+        const pcsem_scene *piece = reader->scene;
+        PCS_TRY(pcs_output_write(copy, piece->records, piece->count * piece->record_size));
+    }
+    pcs_input_close(&reader->input);
+    PCS_TRY(pcs_input_open(&reader->input, reader->context, copy->temporary));
+    reader->is_slow = false;
+    return pcs_reader_expect_records(reader, 0, reader->count);
+}
+
+pcsem_status pcs_reader_decompress(pcs_reader *reader, size_t step, const char *path) {
+    pcs_output copy;
+    PCS_TRY(pcs_output_open(&copy, reader->context, path));
+    pcsem_status status = copy_records(reader, step, &copy);
+    pcs_output_abandon(&copy);
+    return status;
+}
+
 void pcs_reader_close(pcs_reader *reader) {
     pcs_input_close(&reader->input);
     pcsem_scene_free(reader->scene);

@@ -33,6 +33,8 @@ pcsem_status pcs_reader_open(pcs_reader *reader, pcsem_context *context, const c
 /* Makes the scene hold a run of the points, and nothing that was added to it since it was opened.
  * Without `load` the scene is whole from the start, and this does nothing. */
 pcsem_status pcs_reader_load(pcs_reader *reader, uint64_t first, size_t count);
+/* Decodes a slow file once, `step` points at a time, into a scratch file beside `path`. */
+pcsem_status pcs_reader_decompress(pcs_reader *reader, size_t step, const char *path);
 void pcs_reader_close(pcs_reader *reader);
 
 /* For the formats. */

@@ -11,6 +11,23 @@ enum {
     CELLS_A_CHUNK = 1 << 15
 };
 
+pcsem_status pcs_writer_refuse_input(pcsem_context *context, const char *path) {
+    return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
+                    "%s is the input: write to another file, or ask for the input to be "
+                    "replaced",
+                    path);
+}
+
+pcsem_status pcs_writer_check_path(pcsem_context *context, const char *path) {
+    if (!pcs_format_of_name(path)) {
+        return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
+                        "%s: the extension picks the format, and must be .ply, .pcd, .las, .laz, "
+                        ".xyz, .csv, .txt, .pts or .bin",
+                        path);
+    }
+    return PCSEM_OK;
+}
+
 pcsem_status pcs_writer_claim(const pcs_writer *writer, const pcsem_scene *source, const char *path,
                               pcs_output *output) {
     struct stat old;
@@ -19,10 +36,7 @@ pcsem_status pcs_writer_claim(const pcs_writer *writer, const pcsem_scene *sourc
         file && stat(path, &old) == 0 &&
         (pcs_same_file(&old, &file->sources[0]) || pcs_same_file(&old, &file->sources[1]));
     if (is_input && !writer->options.replace_input && !S_ISDIR(old.st_mode)) {
-        return PCS_FAIL(writer->context, PCSEM_ERROR_ARGUMENT,
-                        "%s is the input: write to another file, or ask for the input to be "
-                        "replaced",
-                        path);
+        return pcs_writer_refuse_input(writer->context, path);
     }
     PCS_TRY(pcs_output_open(output, writer->context, path));
     output->durable = is_input;
@@ -41,12 +55,7 @@ pcsem_status pcs_writer_open(pcs_writer *writer, const pcsem_scene *source, uint
                            .scratch = pcs_arena_new(context),
                            .text = pcs_buffer_new(context)};
     PCS_TRY(PCS_COPY_SIZED(context, &writer->options, options));
-    if (!writer->format) {
-        return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
-                        "%s: the extension picks the format, and must be .ply, .pcd, .las, .laz, "
-                        ".xyz, .csv, .txt, .pts or .bin",
-                        path);
-    }
+    PCS_TRY(pcs_writer_check_path(context, path));
     if ((size_t)writer->options.encoding > PCSEM_ENCODING_COMPRESSED) {
         return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT, "there is no such encoding");
     }

@@ -33,6 +33,11 @@ pcsem_status pcs_writer_append(pcs_writer *writer, const pcsem_scene *piece);
 /* Puts the file in place if `status` is PCSEM_OK, and releases the writer. */
 pcsem_status pcs_writer_finish(pcs_writer *writer, pcsem_status status);
 
+/* Fails unless the path's extension is that of a format. */
+pcsem_status pcs_writer_check_path(pcsem_context *context, const char *path);
+/* Fails, saying that `path` is an input. */
+pcsem_status pcs_writer_refuse_input(pcsem_context *context, const char *path);
+
 /* For the formats. */
 
 static inline bool pcs_writer_is_whole(const pcs_writer *writer, const pcsem_scene *piece) {

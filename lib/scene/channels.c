@@ -206,6 +206,21 @@ void pcs_scene_channel(const pcsem_scene *scene, pcs_channel channel, size_t fir
     }
 }
 
+void pcs_scene_colour_bytes(const pcsem_scene *scene, pcs_channel channel, size_t first,
+                            size_t count, const pcs_field *out) {
+    for (size_t done = 0; done < count; done += PCS_BATCH) {
+        size_t size = PCS_MIN((size_t)PCS_BATCH, count - done);
+        double values[PCS_BATCH];
+        uint8_t bytes[PCS_BATCH];
+        pcs_field_load(&scene->roles[channel], first + done, size, values);
+        colour_to_bytes(values, pcs_scene_colour_range(scene), size, bytes);
+        pcs_field batch = *out;
+        batch.data += done * batch.stride;
+        pcs_field_copy(&batch, &(pcs_field){.type = PCSEM_UINT8, .data = bytes, .stride = 1}, 0,
+                       size);
+    }
+}
+
 const pcs_view *pcs_scene_view(const pcsem_scene *scene, size_t point) {
     size_t low = 0;
     size_t high = scene->view_count;

@@ -196,26 +196,13 @@ pcsem_status pcsem_scene_set_field(pcsem_scene *scene, const char *name, pcsem_t
     return PCSEM_OK;
 }
 
-static void get_colour(const pcsem_scene *scene, pcs_channel channel, const pcs_field *out) {
-    for (size_t first = 0; first < scene->count; first += PCS_BATCH) {
-        size_t count = PCS_MIN((size_t)PCS_BATCH, scene->count - first);
-        float fractions[PCS_BATCH];
-        double bytes[PCS_BATCH];
-        pcs_scene_channel(scene, channel, first, count, fractions);
-        for (size_t i = 0; i < count; i++) {
-            bytes[i] = (int)(fractions[i] * UINT8_MAX + 0.5F);
-        }
-        pcs_field_store(out, first, count, bytes);
-    }
-}
-
 pcsem_status pcsem_scene_get_field(const pcsem_scene *scene, const char *name, pcsem_type type,
                                    void *values, size_t stride) {
     pcs_field out;
     PCS_TRY(view_named_array(scene, name, type, values, stride, &out));
     size_t role = pcs_role_of(name);
     if (pcs_name_among(name, "red green blue") && scene->roles[role].type) {
-        get_colour(scene, (pcs_channel)role, &out);
+        pcs_scene_colour_bytes(scene, (pcs_channel)role, 0, scene->count, &out);
         return PCSEM_OK;
     }
     const pcs_field *found = pcs_scene_find(scene, name);

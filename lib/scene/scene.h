@@ -111,6 +111,9 @@ bool pcs_scene_has(const pcsem_scene *scene, pcs_channel channel);
 /* Colour is 0 to 1 in 255 steps, the rest as stored. Never NaN; 0 if the channel is absent. */
 void pcs_scene_channel(const pcsem_scene *scene, pcs_channel channel, size_t first, size_t count,
                        float *out);
+/* Fills `out` from its start with a colour channel, as 0 to 255. */
+void pcs_scene_colour_bytes(const pcsem_scene *scene, pcs_channel channel, size_t first,
+                            size_t count, const pcs_field *out);
 /* Full brightness as it is stored: 1, 255 or 65535. */
 int pcs_scene_colour_range(const pcsem_scene *scene);
 /* "red", "intensity" and so on. */

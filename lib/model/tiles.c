@@ -1,0 +1,260 @@
+/* Labels a cloud in overlapping tiles. The file is gone through three times: to sample it, to sort
+ * its points into tiles, and, once those are labelled, to write it out. The first two passes also
+ * find the frame that an untiled run would use, so every tile has that run's voxels. */
+#include "model/tiles.h"
+
+#include "base/random.h"
+#include "model/infer.h"
+#include "space/grid.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    SPOTS_A_TILE = 2048,
+    FEWEST_SPOTS = 16384,
+    MOST_SPOTS = 1 << 20,
+    TYPICAL_POINTS = 1000000,
+    MOST_MARGIN_POINTS = 4000000,
+
+    SEGMENTS = 3
+};
+
+typedef struct tiling {
+    pcs_file_job *job;
+    pcsem_context *context;
+    pcsem_infer *infer;
+    pcs_arena arena;
+    pcs_frame plane; /* The frame's axes with no origin. Tiles are cut in it. */
+    pcs_frame frame;
+    pcs_frame_scanner *scanner;
+    pcs_spot *sample;
+    size_t sample_count;
+    uint64_t sample_step;
+    int colour_range;
+    pcs_bounds bounds;
+    pcs_tile_map map;
+    pcs_tile_store store;
+    int32_t segments_before;
+    void *results[PCS_RESULT_KINDS];
+} tiling;
+
+static pcsem_status start_scanner(tiling *state) {
+    const pcs_recipe *recipe = &state->infer->plan->recipe;
+    state->frame = state->plane;
+    return pcs_frame_scanner_new(state->context, &state->arena, &state->frame, recipe->voxel,
+                                 recipe->channels & PCSEM_CHANNEL_INTENSITY, &state->scanner);
+}
+
+/* The built-in model cannot choose its voxel until it has seen the cloud's density. */
+static pcsem_status begin(tiling *state, const pcsem_scene *piece) {
+    PCS_TRY(
+        pcs_frame_upright(&state->arena, piece, !state->infer->options.label_noise, &state->plane));
+    if (state->infer->given->airborne && piece->count < state->job->pieces.reader.count) {
+        return PCSEM_OK;
+    }
+    PCS_TRY(pcs_infer_adapt(state->infer, piece));
+    return start_scanner(state);
+}
+
+static void take_sample(tiling *state, const pcsem_scene *piece, uint64_t first) {
+    uint64_t step = state->sample_step;
+    for (uint64_t stretch = first / step; stretch * step < first + piece->count; stretch++) {
+        uint64_t point = stretch * step + pcs_hash(stretch) % step;
+        pcs_spot spot = {{NAN}};
+        if (point >= first && point < first + piece->count) {
+            pcs_frame_positions(&state->plane, piece, point - first, 1, &spot.at[0], &spot.at[1],
+                                &(double){0});
+        }
+        if (isfinite(spot.at[0] + spot.at[1])) {
+            state->sample[state->sample_count++] = spot;
+        }
+    }
+}
+
+static pcsem_status scan_piece(void *argument, pcsem_scene *piece, uint64_t first) {
+    const tiling *state = argument;
+    (void)first;
+    return state->scanner ? pcs_frame_scan(state->scanner, 0, piece) : PCSEM_OK;
+}
+
+static pcsem_status study_piece(void *argument, pcsem_scene *piece, uint64_t first) {
+    tiling *state = argument;
+    const pcs_labeller *labeller = state->job->labeller;
+    PCS_TRY(first == 0 ? begin(state, piece) : PCSEM_OK);
+    take_sample(state, piece, first);
+    bool converted = state->job->writer.format != piece->file->format;
+    if (converted) {
+        pcs_bounds bounds;
+        PCS_TRY(pcs_scene_bounds(piece, &bounds));
+        pcs_bounds_join(&state->bounds, &bounds);
+        state->job->writer.bounds = &state->bounds;
+    }
+    if (pcs_scene_has(piece, PCS_RED) &&
+        (converted || labeller->relabel.colour || labeller->needs.all_fields ||
+         labeller->needs.channels & PCSEM_CHANNEL_COLOUR)) {
+        state->colour_range = PCS_MAX(state->colour_range, pcs_scene_colour_range(piece));
+    }
+    return scan_piece(state, piece, first);
+}
+
+static pcsem_status make_map(tiling *state, size_t tile_points, double margin) {
+    uint64_t points = state->sample_count * state->sample_step;
+    double margin_points = (double)PCS_MAX(tile_points / 2, (size_t)MOST_MARGIN_POINTS);
+    bool whole = state->job->pieces.reader.count <= state->job->labeller->whole_points;
+    return pcs_tile_map_make(state->context, &state->arena, state->sample, state->sample_count,
+                             whole ? 1 : pcs_chunks(points, tile_points), margin,
+                             margin_points / (double)state->sample_step, &state->map);
+}
+
+static double size_of(const pcs_area *area) {
+    return (area->high[0] - area->low[0]) * (area->high[1] - area->low[1]);
+}
+
+/* The tiles hold equally many points, so the one of median size has the median density. */
+static pcs_area typical_area(const pcs_tile_map *map) {
+    for (size_t tile = 0; tile < map->tile_count; tile++) {
+        size_t smaller = 0;
+        for (size_t other = 0; other < map->tile_count; other++) {
+            smaller += size_of(&map->areas[other]) < size_of(&map->areas[tile]);
+        }
+        if (smaller == map->tile_count / 2) {
+            return map->areas[tile];
+        }
+    }
+    return map->areas[0];
+}
+
+static pcsem_status adapt_to_typical_tile(tiling *state) {
+    pcs_file_job *job = state->job;
+    PCS_TRY(make_map(state, TYPICAL_POINTS, 0));
+    pcs_ring ring = {.outer = typical_area(&state->map)};
+    PCS_TRY(pcs_tile_store_open(&state->store, job->pieces.reader.scene, job->labeller->needs, NULL,
+                                &state->plane, job->result->output));
+    PCS_TRY(pcs_pieces_gather(&job->pieces, &state->store, &ring, 1));
+    PCS_TRY(pcs_tile_store_load(&state->store, 0));
+    PCS_TRY(pcs_infer_adapt(state->infer, state->store.scene));
+    pcs_tile_store_close(&state->store);
+    PCS_TRY(start_scanner(state));
+    return pcs_pieces_visit(&job->pieces, "read", scan_piece, state);
+}
+
+static pcsem_status study(tiling *state) {
+    pcs_pieces *pieces = &state->job->pieces;
+    uint64_t count = pieces->reader.count;
+    if (pieces->reader.is_slow && pieces->size < count) {
+        PCS_TRY(pcs_reader_decompress(&pieces->reader, pieces->size, state->job->result->output));
+    }
+    size_t spots = SPOTS_A_TILE * pcs_chunks(count, state->job->labeller->tile_points);
+    spots = PCS_MIN(PCS_MAX(spots, (size_t)FEWEST_SPOTS), (size_t)MOST_SPOTS);
+    state->sample_step = pcs_chunks(count, spots);
+    PCS_NEW(state->context, &state->arena, state->sample, spots);
+    PCS_TRY(pcs_pieces_visit(pieces, "read", study_piece, state));
+    pieces->colour_range = state->colour_range;
+    return state->scanner ? PCSEM_OK : adapt_to_typical_tile(state);
+}
+
+static pcsem_status sort_piece(void *argument, pcsem_scene *piece, uint64_t first) {
+    tiling *state = argument;
+    (void)first;
+    PCS_TRY(pcs_frame_scan(state->scanner, 1, piece));
+    return pcs_tile_store_add(&state->store, piece, NULL, 0);
+}
+
+/* Files that adjoin must share a grid, without knowing more of the survey than each other. */
+static void move_to_common_grid(pcs_frame *frame, double voxel) {
+    static const double OFF_THE_WALLS = 0.3183098861837907;
+    double period = (1 << PCS_GRID_BLOCK_BITS) * voxel;
+    for (size_t axis = 0; axis < 3; axis++) {
+        frame->origin[axis] = floor(frame->origin[axis] / period) * period - OFF_THE_WALLS * voxel;
+    }
+}
+
+static pcsem_status sort_into_tiles(tiling *state) {
+    pcs_file_job *job = state->job;
+    pcs_tile_needs needs = job->labeller->needs;
+    needs.mixed_files = job->edges != NULL;
+    PCS_TRY(make_map(state, job->labeller->tile_points, state->infer->plan->reach));
+    PCS_TRY(pcs_tile_store_open(&state->store, job->pieces.reader.scene, needs, &state->map,
+                                &state->plane, job->result->output));
+    PCS_TRY(pcs_pieces_visit(&job->pieces, "sort into tiles", sort_piece, state));
+    pcs_frame_scanner_finish(state->scanner);
+    if (job->edges) {
+        move_to_common_grid(&state->frame, state->infer->plan->recipe.voxel);
+        PCS_TRY(job->edges->add(job->edges->user, &state->store));
+    }
+    job->result->tiles = state->map.tile_count;
+    return PCSEM_OK;
+}
+
+/* Gives the tile's segments numbers that no earlier tile has used. */
+static pcsem_status renumber(tiling *state, const pcsem_labels *labels, const void **out) {
+    int32_t *numbers = NULL;
+    int32_t before = state->segments_before;
+    PCS_NEW(state->context, &state->store.loaded, numbers, labels->count);
+    if (labels->count > (size_t)(INT32_MAX - before)) {
+        return PCS_FAIL(state->context, PCSEM_ERROR_LIMIT, "there are too many segments to number");
+    }
+    for (size_t i = 0; i < labels->count; i++) {
+        numbers[i] = labels->segments[i] < 0 ? -1 : before + labels->segments[i];
+        state->segments_before = PCS_MAX(state->segments_before, numbers[i] + 1);
+    }
+    *out = numbers;
+    return PCSEM_OK;
+}
+
+static pcsem_status label_tile(tiling *state, size_t tile) {
+    const pcsem_labels *labels = NULL;
+    const void *results[PCS_RESULT_KINDS];
+    PCS_TRY(pcs_tile_store_load(&state->store, tile));
+    pcs_log(state->context, PCSEM_LOG_DEBUG, "tile %zu of %zu: %zu points with its margin",
+            tile + 1, state->map.tile_count, state->store.scene->count);
+    PCS_TRY(pcs_infer_label_in(state->infer, state->store.scene, &state->frame, &labels));
+    pcs_list_results(labels, results);
+    PCS_TRY(labels->segments ? renumber(state, labels, &results[SEGMENTS]) : PCSEM_OK);
+    return pcs_tile_store_keep(&state->store, tile, results);
+}
+
+static pcsem_status write_piece(void *argument, pcsem_scene *piece, uint64_t first) {
+    /* For a point that was left out: all ones is -1 as an integer, and NaN as a float. */
+    static const uint8_t LEFT_OUT[PCS_RESULT_KINDS] = {UINT8_MAX, 0, UINT8_MAX, UINT8_MAX, 0};
+    tiling *state = argument;
+    for (size_t kind = 0; kind < PCS_RESULT_KINDS; kind++) {
+        if (state->results[kind]) {
+            memset(state->results[kind], LEFT_OUT[kind], piece->count * sizeof(int32_t));
+        }
+    }
+    PCS_TRY(pcs_tile_store_fetch(&state->store, first, piece->count, state->results));
+    return pcs_write_labelled(state->job, piece, (const void *const *)state->results);
+}
+
+static pcsem_status run_tiles(tiling *state) {
+    pcs_file_job *job = state->job;
+    PCS_TRY(study(state));
+    PCS_TRY(sort_into_tiles(state));
+    for (size_t tile = 0; tile < state->map.tile_count; tile++) {
+        PCS_TRY(label_tile(state, tile));
+    }
+    pcs_tile_store_unload(&state->store);
+    for (size_t kind = 0; kind < PCS_RESULT_KINDS; kind++) {
+        if (pcs_result_is_wanted(job->labeller, kind)) {
+            state->results[kind] = pcs_arena_take(&state->arena, job->pieces.size, sizeof(int32_t));
+            PCS_ALLOCATED(state->context, state->results[kind]);
+        }
+    }
+    return pcs_pieces_visit(&job->pieces, "write", write_piece, state);
+}
+
+pcsem_status pcs_label_in_tiles(pcs_file_job *job) {
+    pcsem_context *context = job->labeller->context;
+    tiling state = {.job = job,
+                    .context = context,
+                    .infer = job->labeller->infer,
+                    .arena = pcs_arena_new(context),
+                    .bounds = pcs_bounds_empty()};
+    pcsem_status status = run_tiles(&state);
+    job->writer.bounds = NULL;
+    pcs_tile_store_close(&state.store);
+    pcs_arena_release(&state.arena);
+    return status;
+}

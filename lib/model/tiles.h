@@ -1,0 +1,79 @@
+/* Labels one file, whole or in tiles. A survey adds the edges of the file's neighbours. */
+#ifndef PCS_MODEL_TILES_H
+#define PCS_MODEL_TILES_H
+
+#include "io/reader.h"
+#include "io/writer.h"
+#include "model/tile_store.h"
+
+#include <pcsem/survey.h>
+
+/* A model with full-size options, ready for any number of files. */
+typedef struct pcs_labeller {
+    pcsem_context *context;
+    const pcsem_model *model;
+    pcsem_infer *infer;
+    pcsem_read_options read;
+    pcsem_infer_options inference;
+    pcsem_relabel_options relabel;
+    pcsem_write_options write;
+    size_t tile_points;
+    size_t whole_points; /* The most that are labelled without tiles. */
+    pcs_tile_needs needs;
+    double reach; /* The greatest of any model in the chain. */
+} pcs_labeller;
+
+/* Close it even if this fails. */
+pcsem_status pcs_labeller_open(pcs_labeller *labeller, pcsem_context *context,
+                               const pcsem_model *model, const pcsem_label_options *options);
+void pcs_labeller_close(pcs_labeller *labeller);
+
+/* A file that can be gone through many times, in pieces that fit in memory. */
+typedef struct pcs_pieces {
+    pcs_reader reader;
+    size_t size;
+    bool loaded;      /* The one piece is in memory. */
+    int colour_range; /* That of the whole file, once it is known. */
+} pcs_pieces;
+
+/* Close the reader even if this fails. */
+pcsem_status pcs_pieces_open(pcs_pieces *pieces, const pcs_labeller *labeller, const char *path);
+typedef pcsem_status (*pcs_piece_visitor)(void *job, pcsem_scene *piece, uint64_t first);
+pcsem_status pcs_pieces_visit(pcs_pieces *pieces, const char *stage, pcs_piece_visitor visit,
+                              void *job);
+
+/* Puts the points of a file that are in any of the rings into a store of one tile. */
+pcsem_status pcs_pieces_gather(pcs_pieces *pieces, pcs_tile_store *store, const pcs_ring *rings,
+                               size_t ring_count);
+
+/* Adds other files' points to a store as margins. */
+typedef struct pcs_edges {
+    pcsem_status (*add)(void *user, pcs_tile_store *store);
+    void *user;
+} pcs_edges;
+
+/* One file on its way through. */
+typedef struct pcs_file_job {
+    pcs_labeller *labeller;
+    pcs_pieces pieces;
+    pcs_writer writer;
+    const pcs_edges *edges; /* Or NULL. */
+    pcsem_file_result *result;
+} pcs_file_job;
+
+/* Fills in `result`, whose input and output are set. */
+pcsem_status pcs_label_file(pcs_labeller *labeller, const pcs_edges *edges,
+                            pcsem_file_result *result);
+pcsem_status pcs_label_in_tiles(pcs_file_job *job);
+
+static inline bool pcs_result_is_wanted(const pcs_labeller *labeller, size_t kind) {
+    return (labeller->inference.outputs << 1 | 1) >> kind & 1;
+}
+
+/* The arrays of `labels`, in the order that the store and the next call take. */
+void pcs_list_results(const pcsem_labels *labels, const void *results[PCS_RESULT_KINDS]);
+/* Stores a piece's results in it, and writes it. */
+pcsem_status pcs_write_labelled(pcs_file_job *job, pcsem_scene *piece,
+                                const void *const results[PCS_RESULT_KINDS]);
+
+#endif
