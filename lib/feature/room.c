@@ -51,19 +51,20 @@ static pcsem_status find_floor(pcsem_segments *segments, float *floor, bool *see
     return PCSEM_OK;
 }
 
-/* Weiszfeld's iteration: the mean, with each segment weighed by its size over its distance. */
+/* Weiszfeld's iteration: the mean, with each segment weighed by its points over its distance. */
 static pcs_vec geometric_median(const pcsem_segments *segments) {
     pcs_vec median = pcs_centroid(segments, 0);
     for (int round = 0; round < 24; round++) {
         double sums[3] = {0};
         for (size_t segment = 0; segment < segments->view.segment_count; segment++) {
-            pcs_vec centroid = pcs_centroid(segments, segment);
-            pcs_vec offset = centroid - median;
-            float spread = segments->solids[segment].axes.variance[0] + 1;
-            double distance = round == 0 ? 1 : hypotf(pcs_horizontal_length(offset), sqrtf(spread));
-            sums[0] += centroid[3] * offset[0] / distance;
-            sums[1] += centroid[3] * offset[1] / distance;
-            sums[2] += centroid[3] / distance;
+            const pcs_solid *solid = &segments->solids[segment];
+            pcs_vec offset = pcs_centroid(segments, segment) - median;
+            float distance =
+                hypotf(pcs_horizontal_length(offset), sqrtf(solid->axes.variance[0] + 1));
+            double weight = round == 0 ? solid->points : solid->points / distance;
+            sums[0] += weight * offset[0];
+            sums[1] += weight * offset[1];
+            sums[2] += weight;
         }
         median += (pcs_vec){(float)(sums[0] / sums[2]), (float)(sums[1] / sums[2]), 0, 0};
     }

@@ -4,6 +4,8 @@
 
 #include "support/harness.h"
 
+#include <stdbool.h>
+
 #define MUST(call) must_succeed((call), #call)
 void must_succeed(pcsem_status status, const char *call);
 

@@ -317,7 +317,7 @@ static pcsem_status try_parts(const pcsem_scene *scene, const char *segmenter,
 START_TEST(wild_parameters_are_named) {
     pcsem_scene *scene = panel_scene(corner, 4, (panel_layout){.spacing = 0.1});
     FAILS(try_parts(scene, "grow:angle=120", "form"), PCSEM_ERROR_ARGUMENT, "angle must be from 0");
-    FAILS(try_parts(scene, "rtree:leaf=1e9", "form"), PCSEM_ERROR_ARGUMENT, "leaf must be from 2");
+    FAILS(try_parts(scene, "rtree:leaf=1000", "form"), PCSEM_ERROR_ARGUMENT, "leaf must be from 2");
     FAILS(try_parts(scene, "rtree", "spin-image:bins=-3"), PCSEM_ERROR_ARGUMENT, "bins must be");
     FAILS(try_parts(scene, "rtree", "spectral:scales=7"), PCSEM_ERROR_ARGUMENT, "scales must be");
     FAILS(try_parts(scene, "rtree", "cylinder:radius=500"), PCSEM_ERROR_LIMIT, "1024 voxels");

@@ -6,6 +6,8 @@
 
 #include <pcsem/segments.h>
 
+#include <stdbool.h>
+
 /* A parallelogram, sampled on a slightly jittered grid. */
 typedef struct panel {
     double corner[3];
