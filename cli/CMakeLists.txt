@@ -19,7 +19,7 @@ install(TARGETS pcsem_cli)
 # The program writes its own man page, from the tables behind its help.
 if(NOT CMAKE_CROSSCOMPILING)
   set(manual ${PROJECT_BINARY_DIR}/pcsem.1)
-  add_custom_command(OUTPUT ${manual} COMMAND pcsem_cli help man > ${manual} || true DEPENDS pcsem_cli)
+  add_custom_command(OUTPUT ${manual} COMMAND pcsem_cli help man > ${manual} DEPENDS pcsem_cli)
   add_custom_target(pcsem_manual ALL DEPENDS ${manual})
   install(FILES ${manual} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()

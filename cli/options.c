@@ -30,8 +30,7 @@ static bool is_whole(double value, double low, double high) {
     return value >= low && value <= high && value == floor(value);
 }
 
-/* The place in "a|b|c" of the first `length` characters of `word`, or -1. */
-static int find_word(const char *words, const char *word, size_t length) {
+int find_word(const char *words, const char *word, size_t length) {
     for (int place = 0; *words; place++) {
         size_t size = strcspn(words, "|");
         if (size == length && strncasecmp(words, word, length) == 0) {

@@ -2,9 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include <pcsem/learn.h>
 #include <pcsem/pcsem.h>
-#include <pcsem/report.h>
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -53,11 +51,9 @@ typedef struct settings {
     pcsem_relabel_options relabel;
     code_list keep, only, never;
     int confidence, height, segment_ids, attributes;
-    const char *format;
-    const char *report;
+    pcsem_survey_options survey;
     size_t shard[2];
     size_t tile_points;
-    int redo;
     const char *predicted;
 
     const char *node_table;
@@ -99,6 +95,7 @@ typedef struct option {
 
 #define SETTING(member) offsetof(settings, member)
 
+#define FORMATS "las|laz|ply|pcd|xyz|csv|txt|pts|bin"
 #define BACKENDS "trws|qpbo|lp|mip|exact"
 
 typedef struct option_group {
@@ -131,6 +128,8 @@ extern const option_group common_options, report_options, reading_options, writi
 
 /* The option whose name, or letter, is the first `length` characters of `name`; or NULL. */
 const option *find_option(const command *command, const char *name, size_t length);
+/* The place in "a|b|c" of the first `length` characters of `word`, in any case; or -1. */
+int find_word(const char *words, const char *word, size_t length);
 /* The letter that also names the option, or 0. */
 char option_letter(const option *option);
 

@@ -81,31 +81,40 @@ static bool is_file(const struct stat *file, const char *path) {
            other.st_ino == file->st_ino;
 }
 
-static bool is_input(const settings *settings, const struct stat *file) {
-    bool found = is_file(file, settings->model) || is_file(file, settings->classes);
+pcsem_status protect_inputs(program *program, const char *path) {
+    const settings *settings = &program->settings;
+    struct stat file;
+    if (stat(path, &file) != 0) {
+        return PCSEM_OK;
+    }
+    bool found = is_file(&file, settings->model) || is_file(&file, settings->classes);
     for (size_t i = 0; i < settings->operand_count; i++) {
-        found |= is_file(file, settings->operands[i]);
+        found |= is_file(&file, settings->operands[i]);
     }
     for (size_t i = 0; i < settings->patches.count; i++) {
-        found |= is_file(file, patch_path(settings->patches.arguments[i]));
+        found |= is_file(&file, patch_path(settings->patches.arguments[i]));
     }
-    return found;
+    return found ? fail(program, "%s: it is an input, so it will not be replaced", path) : PCSEM_OK;
 }
 
 pcsem_status check_output(program *program, const char *path) {
     struct stat file;
     if (stat(path, &file) == 0) {
-        if (S_ISDIR(file.st_mode)) {
-            return fail(program, "%s: it is a folder, and a file is to be written", path);
-        }
-        return is_input(&program->settings, &file)
-                   ? fail(program, "%s: it is an input, so it will not be replaced", path)
-                   : PCSEM_OK;
+        return S_ISDIR(file.st_mode)
+                   ? fail(program, "%s: it is a folder, and a file is to be written", path)
+                   : protect_inputs(program, path);
     }
     char folder[PATH_MAX];
     snprintf(folder, sizeof folder, "%s", path);
     if (access(dirname(folder), W_OK) != 0) {
         return fail(program, "%s: cannot write: %s", path, strerror(errno));
+    }
+    return PCSEM_OK;
+}
+
+pcsem_status require_output(program *program) {
+    if (!program->settings.output && !program->settings.write.replace_input) {
+        return misuse(program, "say where to write, with -o OUT or --in-place");
     }
     return PCSEM_OK;
 }
@@ -121,9 +130,7 @@ pcsem_status check_picture(program *program, const char *path) {
 pcsem_status choose_output(program *program, const char **path) {
     const settings *settings = &program->settings;
     *path = settings->output ? settings->output : settings->operands[0];
-    if (!settings->output && !settings->write.replace_input) {
-        return misuse(program, "say where to write, with -o OUT or --in-place");
-    }
+    TRY(require_output(program));
     struct stat file;
     if (stat(*path, &file) == 0 && is_file(&file, settings->operands[0])) {
         return settings->write.replace_input

@@ -49,9 +49,12 @@ void drop_scenes(program *program, size_t kept);
 /* Frees all but the context and the report. */
 void clear_program(program *program);
 
-/* Fails unless `path` has a folder to go in and is none of the command's inputs. */
+/* Fails if `path` is one of the command's inputs. */
+pcsem_status protect_inputs(program *program, const char *path);
+/* The same, and fails unless a file can go there. */
 pcsem_status check_output(program *program, const char *path);
 pcsem_status check_picture(program *program, const char *path);
+pcsem_status require_output(program *program);
 /* The scene that a command with one input writes: -o, or with --in-place the input. */
 pcsem_status choose_output(program *program, const char **path);
 

@@ -244,7 +244,8 @@ pcsem_status pcs_draw_view(pcsem_context *context, const pcs_stage *stage, const
                     .area = area};
     job.corner[0] = camera->low[0] + (camera->size[0] - (float)area.width / scale) / 2;
     job.corner[1] = camera->low[1] + (camera->size[1] - (float)area.height / scale) / 2;
-    job.widest_disc = (float)PCS_MAX(job.width, job.height) / 220;
+    float discs_across = fminf(fmaxf(1.3F * sqrtf((float)stage->count), 70), 220);
+    job.widest_disc = (float)PCS_MAX(job.width, job.height) / discs_across;
     spread_probes(&job);
     pcs_mark mark = pcs_arena_mark(arena);
     size_t cell_count = (size_t)job.width * (size_t)job.height;

@@ -39,7 +39,7 @@ class OneScene(ProgramTest):
         cloud = self.label("--field guess --confidence --height --segments --class-colours")
         self.assertEqual(cloud["label"], truth)
         self.assertTrue(all(0 <= value <= 1 for value in cloud["confidence"]))
-        road = sorted(h for h, code in zip(cloud["height"], truth) if code == 1)
+        road = sorted(h for h, code in zip(cloud["height_above_ground"], truth) if code == 1)
         self.assertLess(abs(road[len(road) // 2]), 0.2)
         for field in ("segment", "green"):
             self.assertEqual(len(set(zip(cloud[field], cloud["guess"]))), len(set(cloud[field])))
@@ -53,7 +53,7 @@ class OneScene(ProgramTest):
         self.assertGreater(agreement(codes, read_ply("truth.ply")["classification"]), 0.8)
         self.succeeds("label -o out.ply --height --vegetation-heights 6,10 tile.las")
         split = read_ply("out.ply")
-        heights = zip(codes, split["height"])
+        heights = zip(codes, split["height_above_ground"])
         wanted = [3 + (height >= 6) + (height >= 10) if c == 5 else c for c, height in heights]
         self.assertEqual(split["classification"], wanted)
 

@@ -4,8 +4,6 @@
 #include "base/random.h"
 #include "synth/synth.h"
 
-#include <pcsem/report.h>
-
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,0 +1,2 @@
+add_executable(bench_cancel EXCLUDE_FROM_ALL bench/bench_cancel.c)
+target_link_libraries(bench_cancel PRIVATE test_support)
