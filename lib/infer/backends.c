@@ -1,6 +1,8 @@
 /* The built-in back ends. */
 #include "infer/backends.h"
 
+#include "infer/exact.h"
+#include "infer/lp.h"
 #include "infer/qpbo.h"
 #include "infer/rules.h"
 #include "infer/solve.h"
@@ -18,6 +20,11 @@ static const struct {
 } builtins[] = {
     {"trws", {.solve = pcs_trws, .gives_beliefs = true}},
     {"qpbo", {.solve = pcs_qpbo, .binary_only = true, .solve_any_number = pcs_qpbo_any_number}},
+#if PCS_WITH_GLPK
+    {"lp", {.solve = pcs_lp}},
+    {"mip", {.solve = pcs_mip}},
+#endif
+    {"exact", {.solve = pcs_exact}},
 };
 
 pcsem_status pcs_register_backends(pcsem_context *context) {

@@ -88,6 +88,15 @@ PCS_INLINE bool pcs_part_solved(const pcs_part *part) {
     return part->bound >= pcs_target(part->energy);
 }
 
+PCS_INLINE size_t pcs_part_arcs(const pcs_field *field, const pcs_part *part) {
+    return field->nodes[part->end - 1].end_arc - field->nodes[part->begin].first_arc;
+}
+
+/* One over the number of chains that pass through the node. */
+PCS_INLINE float pcs_node_weight(const pcs_node *node) {
+    return 1 / (float)PCS_MAX(node->later_arc - node->first_arc, node->end_arc - node->later_arc);
+}
+
 PCS_INLINE size_t pcs_first_choice(const pcs_node *node) {
     return (size_t)node->slot * PCS_QUAD;
 }

@@ -191,7 +191,7 @@ static void reduce_table(const pcs_field *field, const pcs_arc *arc, float *own_
 static pcsem_status reduce_part(const pcs_field *field, pcs_part *part, pcs_arena *arena,
                                 pcs_quadratic *function) {
     size_t count = part->end - part->begin;
-    size_t pairs = (field->nodes[part->end - 1].end_arc - field->nodes[part->begin].first_arc) / 2;
+    size_t pairs = pcs_part_arcs(field, part) / 2;
     float(*costs)[2] = NULL;
     float *weights = NULL;
     uint32_t *starts = NULL;

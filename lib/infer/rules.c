@@ -250,7 +250,7 @@ pcsem_status pcs_solve_as_field(pcsem_context *context, pcs_arena *arena, pcs_me
                                 pcsem_mrf_result *result) {
     pcs_effort effort = {options->max_iterations ? options->max_iterations : DEFAULT_ITERATIONS,
                          options->tolerance > 0 ? options->tolerance : PCS_PRECISION / 4,
-                         pcs_deadline(options->time_limit)};
+                         pcs_deadline(options->time_limit), 0};
     request ask = {context, arena, method, effort, options->skip_fixed_edges != 0};
     switch (problem->rule) {
     case PCSEM_RULE_AT_MOST_ONE:

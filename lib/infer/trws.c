@@ -76,8 +76,7 @@ PCS_INLINE float send(const pcs_field *field, const pcs_arc *arc, const float *o
 PCS_INLINE double visit(const pcs_field *field, const pcs_node *node, uint32_t quads, bool on_tree,
                         uint32_t begin, uint32_t end) {
     pcs_quad offer[MOST_QUADS];
-    uint32_t chains = PCS_MAX(node->later_arc - node->first_arc, node->end_arc - node->later_arc);
-    float weight = on_tree ? 1 : 1 / (float)chains;
+    float weight = on_tree ? 1 : pcs_node_weight(node);
     double shifts = believe(field, node, quads);
     const pcs_quad *belief = field->beliefs + node->slot;
     for (uint32_t a = begin; a < end; a++) {
@@ -193,7 +192,7 @@ static void iterate(const pcs_field *field, pcs_part *part) {
 
 pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort effort,
                            double enough) {
-    size_t arcs = field->nodes[part->end - 1].end_arc - field->nodes[part->begin].first_arc;
+    size_t arcs = pcs_part_arcs(field, part);
     size_t unpolled = 0;
     for (size_t done = 1;; done++) {
         double before = done > 1 ? part->bound : -INFINITY;
@@ -202,8 +201,10 @@ pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort ef
             return PCSEM_OK;
         }
         double slack = effort.tolerance * part->bound;
-        if (done >= effort.max_iterations || part->energy - part->bound <= slack ||
-            part->bound - before <= slack) {
+        double gain = part->bound - before;
+        double gap = PCS_MIN(part->energy, enough) - part->bound;
+        if (done >= effort.max_iterations || PCS_MIN(gap, gain) <= slack ||
+            (effort.patience > 0 && gain * effort.patience < gap)) {
             break;
         }
         part->timed_out = pcs_seconds_left(effort.deadline) <= 0;

@@ -8,6 +8,7 @@ typedef struct pcs_effort {
     size_t max_iterations;
     double tolerance;
     double deadline;
+    double patience; /* If set: once closing the gap would take more iterations, at this rate. */
 } pcs_effort;
 
 /* Improves a part's labelling and bound, and stops early if the bound reaches `enough`. */

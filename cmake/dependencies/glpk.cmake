@@ -1,0 +1,12 @@
+# GLPK, for the lp and mip back ends. It is under the GPL.
+option(PCSEM_WITH_GLPK "Build the lp and mip back ends, which link GLPK (GPL)" ON)
+if(PCSEM_WITH_GLPK)
+  find_path(GLPK_INCLUDE_DIR glpk.h)
+  find_library(GLPK_LIBRARY glpk)
+  if(NOT GLPK_INCLUDE_DIR OR NOT GLPK_LIBRARY)
+    message(FATAL_ERROR "GLPK was not found: install libglpk-dev, or pass -DPCSEM_WITH_GLPK=OFF")
+  endif()
+  include_directories(SYSTEM ${GLPK_INCLUDE_DIR})
+  list(APPEND PCSEM_LIBRARIES ${GLPK_LIBRARY})
+endif()
+list(APPEND PCSEM_DEFINITIONS PCS_WITH_GLPK=$<BOOL:${PCSEM_WITH_GLPK}>)
