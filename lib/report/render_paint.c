@@ -9,6 +9,7 @@ enum {
     CHUNK = 1024,
     NO_VALUE = 0xb8b8b8,
     RIGHT = 0xe6e8ec,
+    BRIGHTEST = 228, /* So that white surfaces show against the paper. */
     RAMP_KEYS = 5
 };
 
@@ -234,7 +235,7 @@ static pcsem_status paint_own_colour(const painter *job) {
             pcs_scene_channel(job->scene, (pcs_channel)channel, first, count, values);
             for (size_t i = 0; i < count; i++) {
                 uint32_t *colour = &job->stage->spots[first + i].colour;
-                *colour = *colour << 8 | (uint8_t)(values[i] * 255 + 0.5F);
+                *colour = *colour << 8 | (uint8_t)(values[i] * BRIGHTEST);
             }
         }
     }

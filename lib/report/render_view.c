@@ -146,7 +146,7 @@ static pcsem_status draw_spots(void *argument, pcs_span span) {
             fabsf(depth) < 0x1p30F && !is_cut_away(job->stage, job->camera, aligned)) {
             float radius = 0.95F * pcs_stage_spacing(job->stage, aligned) * job->scale;
             uint64_t key = (uint64_t)((int64_t)depth + INT32_MAX);
-            draw_disc(job, x, y, PCS_MAX(PCS_MIN(radius, job->widest_disc), 1.1F),
+            draw_disc(job, x, y, PCS_MAX(PCS_MIN(radius, job->widest_disc), 1.5F),
                       key << 32 | spot->colour);
         }
     }
