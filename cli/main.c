@@ -97,6 +97,9 @@ int main(int argc, char **argv) {
     }
     pcsem_status status = run(&program, argv + 1);
     clear_progress();
+    if (status == PCSEM_OK && program.context && program.settings.verbose) {
+        print_stage_times();
+    }
     int code = status == PCSEM_OK ? EXIT_SUCCESS : explain_failure(&program);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "pcsem: cannot write the results: %s\n", strerror(errno));

@@ -31,6 +31,14 @@ static bool is_whole(double value, double low, double high) {
 }
 
 int find_word(const char *words, const char *word, size_t length) {
+    static const char *const spellings[][2] = {
+        {"color", "colour"}, {"class-colors", "class-colours"}, {"unlabeled", "unlabelled"}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        if (strlen(spellings[i][0]) == length && strncmp(spellings[i][0], word, length) == 0) {
+            word = spellings[i][1];
+            length = strlen(word);
+        }
+    }
     for (int place = 0; *words; place++) {
         size_t size = strcspn(words, "|");
         if (size == length && strncasecmp(words, word, length) == 0) {

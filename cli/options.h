@@ -95,7 +95,7 @@ typedef struct option {
 
 #define SETTING(member) offsetof(settings, member)
 
-#define FORMATS "las|laz|ply|pcd|xyz|csv|txt|pts|bin"
+#define FORMATS "las|laz|ply|pcd|xyz|csv|txt|tsv|asc|pts|bin"
 #define BACKENDS "trws|qpbo|lp|mip|exact"
 
 typedef struct option_group {

@@ -119,9 +119,13 @@ pcsem_status require_output(program *program) {
     return PCSEM_OK;
 }
 
+bool has_extension(const char *path, const char *extensions) {
+    const char *dot = strrchr(path, '.');
+    return dot && find_word(extensions, dot + 1, strlen(dot + 1)) >= 0;
+}
+
 pcsem_status check_picture(program *program, const char *path) {
-    const char *extension = strrchr(path, '.');
-    if (!extension || strcasecmp(extension, ".png") != 0) {
+    if (!has_extension(path, "png")) {
         return misuse(program, "%s: a picture's name must end in .png", path);
     }
     return check_output(program, path);

@@ -49,6 +49,8 @@ void drop_scenes(program *program, size_t kept);
 /* Frees all but the context and the report. */
 void clear_program(program *program);
 
+/* Whether it ends in one of "a|b|c". */
+bool has_extension(const char *path, const char *extensions);
 /* Fails if `path` is one of the command's inputs. */
 pcsem_status protect_inputs(program *program, const char *path);
 /* The same, and fails unless a file can go there. */
@@ -87,6 +89,8 @@ void connect_terminal(const settings *settings, pcsem_context_options *options);
 double seconds_now(void);
 /* Wipes the progress bar, before something else is printed. */
 void clear_progress(void);
+/* For --verbose. */
+void print_stage_times(void);
 /* Ends the process as the signal would have, if one came. */
 void obey_signal(void);
 

@@ -1,15 +1,18 @@
 /* What the user sees while a command runs, and how they stop it. */
 #include "program.h"
 
+#include <math.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
 enum {
-    BAR_WIDTH = 30
+    BAR_WIDTH = 30,
+    MAX_STAGES = 64
 };
 
 /* In seconds. Quick commands show no bar. */
@@ -20,6 +23,12 @@ static atomic_int caught_signal;
 static pcsem_log_level loudest_level;
 static double next_drawing;
 static bool bar_showing;
+static struct {
+    char name[64];
+    double seconds;
+} stages[MAX_STAGES];
+static size_t running_stage;
+static double stage_start;
 
 double seconds_now(void) {
     struct timespec now;
@@ -34,9 +43,29 @@ void clear_progress(void) {
     }
 }
 
+/* A stage's time runs until the next is named. The last entry takes any stages beyond the table. */
+static void time_stage(const char *stage, double now) {
+    stages[running_stage].seconds += now - stage_start;
+    stage_start = now;
+    running_stage = 0;
+    while (running_stage + 1 < MAX_STAGES && stages[running_stage].name[0] != '\0' &&
+           strcmp(stages[running_stage].name, stage) != 0) {
+        running_stage++;
+    }
+    snprintf(stages[running_stage].name, sizeof stages->name, "%s", stage);
+}
+
+void print_stage_times(void) {
+    time_stage("start", seconds_now());
+    for (size_t i = 0; i < MAX_STAGES && stages[i].name[0] != '\0'; i++) {
+        fprintf(stderr, "%9.1f ms  %s\n", 1000 * stages[i].seconds, stages[i].name);
+    }
+}
+
 static void show_progress(void *user, const char *stage, double fraction) {
     (void)user;
     double now = seconds_now();
+    time_stage(stage, now);
     if (now < next_drawing) {
         return;
     }
@@ -92,9 +121,12 @@ void connect_terminal(const settings *settings, pcsem_context_options *options) 
     if (settings->verbose) {
         loudest_level = PCSEM_LOG_DEBUG;
     }
-    next_drawing = seconds_now() + first_drawing;
+    bool has_bar = !settings->quiet && isatty(STDERR_FILENO);
+    stage_start = seconds_now();
+    time_stage("start", stage_start);
+    next_drawing = has_bar ? stage_start + first_drawing : INFINITY;
     options->log = show_log;
-    options->progress = !settings->quiet && isatty(STDERR_FILENO) ? show_progress : NULL;
+    options->progress = has_bar || settings->verbose ? show_progress : NULL;
     options->cancel = is_interrupted;
     catch_signals();
 }

@@ -62,7 +62,7 @@ void report_model(program *program) {
     add_choice(report, "map", (int)info->learn->node_map);
     add_choice(report, "edge-map", (int)info->learn->edge_map);
     add_choice(report, "loss", (int)info->learn->loss);
-    add_rounded(report, "svm_c", info->learn->c);
+    cJSON_AddNumberToObject(report, "svm_c", info->learn->c);
     if (info->validation_iou > 0) {
         add_rounded(report, "validation_miou", info->validation_iou);
     }

@@ -123,9 +123,8 @@ static pcsem_status label(program *program) {
     if (!is_survey(settings)) {
         return label_one(&totals, &options);
     }
-    const char *extension = settings->output ? strrchr(settings->output, '.') : NULL;
-    if (extension && !names_folder(settings->output) &&
-        find_word(FORMATS, extension + 1, strlen(extension + 1)) >= 0) {
+    if (settings->output && has_extension(settings->output, FORMATS) &&
+        !names_folder(settings->output)) {
         return misuse(program,
                       "with several scenes, or a survey's options, OUT is a folder, and "
                       "\"%s\" looks like a file",

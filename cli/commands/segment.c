@@ -26,6 +26,10 @@ static pcsem_status report_best_scores(program *program) {
 static pcsem_status check_outputs(program *program, const char **output) {
     const char *tables[] = {program->settings.node_table, program->settings.edge_table};
     TRY(choose_output(program, output));
+    /* The scene is written last, and must not be what fails. */
+    if (!has_extension(*output, FORMATS)) {
+        return fail(program, "%s: its extension must be one of " FORMATS, *output);
+    }
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         if (tables[i]) {
             TRY(check_output(program, tables[i]));

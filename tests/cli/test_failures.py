@@ -105,7 +105,8 @@ class Outputs(ProgramTest):
         for command in ("label -m street.model", "convert", "segment"):
             for output in ("street-3.ply", "./street-3.ply", "link.ply"):
                 self.fails(f"{command} -o {output} street-3.ply", "--in-place")
-        self.fails("label -m street.model -o . street-2.ply street-3.ply", "--in-place")
+        self.fails("label -m street.model -o . street-2.ply street-3.ply", "is the input")
+        self.fails("label -m street.model -o a.ply street-2.ply street-3.ply", "folder", 2)
         self.fails("train -o street-1.ply street-2.ply", "is a scene")
         self.fails("train -o classes.txt --classes classes.txt street-2.ply", "is an input")
         self.fails("segment -o a.ply --features points.csv points.csv", "is an input")

@@ -19,6 +19,7 @@ class OneScene(ProgramTest):
     def test_says_what_it_changed_unless_quiet(self) -> None:
         arguments = "label -m street.model -o out.ply street-3.ply"
         self.assertRegex(self.succeeds(arguments).stdout, r"\d+ existing classes changed")
+        self.assertRegex(self.succeeds(arguments + " -v").stderr, r"\d ms  start\n.*\d ms  ")
         quiet = self.succeeds(arguments + " --quiet")
         self.assertEqual(quiet.stdout + quiet.stderr, "")
 
