@@ -78,11 +78,8 @@ void pcs_add_scaled(float *out, const float *in, float scale, size_t count) {
     add_scaled_values(out, in, scale, count);
 }
 
-/* exp(x) = 2^n exp(r) with |r| <= ln(2) / 2, and a Taylor series for exp(r). The floor keeps
- * products of results away from the slow subnormal numbers. */
+/* exp(x) = 2^n exp(r) with |r| <= ln(2) / 2, and a Taylor series for exp(r). */
 PCS_INLINE float exponential(float x) {
-    x = x > -30.0F ? x : -30.0F;
-    x = x < 0.0F ? x : 0.0F;
     int32_t n = (int32_t)(x * 1.44269504F - 0.5F);
     float r = x - (float)n * 0.693359375F + (float)n * 2.12194440e-4F;
     float tail = 1.0F / 6 + r * (1.0F / 24 + r * (1.0F / 120 + r * (1.0F / 720)));
@@ -92,7 +89,13 @@ PCS_INLINE float exponential(float x) {
     return (1.0F + r * (1.0F + r * (0.5F + r * tail))) * power;
 }
 
+/* The floor keeps products of results away from the slow subnormal numbers. GCC does not vectorise
+ * the two loops as one. */
 PCS_VECTORISED static void exponentiate_values(float *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        float floored = values[i] > -30.0F ? values[i] : -30.0F;
+        values[i] = floored < 0.0F ? floored : 0.0F;
+    }
     for (size_t i = 0; i < count; i++) {
         values[i] = exponential(values[i]);
     }
