@@ -164,6 +164,16 @@ bool pcs_on_pool_thread(const pcsem_context *context) {
     return false;
 }
 
+bool pcs_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument) {
+    sigset_t all;
+    sigset_t host;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &host);
+    bool started = pthread_create(thread, NULL, run, argument) == 0;
+    pthread_sigmask(SIG_SETMASK, &host, NULL);
+    return started;
+}
+
 pcsem_status pcs_pool_start(pcsem_context *context) {
     pcs_pool *pool = NULL;
     PCS_NEW_ZEROED(context, &context->arena, pool, 1);
@@ -173,20 +183,15 @@ pcsem_status pcs_pool_start(pcsem_context *context) {
     pthread_cond_init(&pool->work_left, NULL);
     context->pool = pool;
 
-    /* Signals belong to the host's threads. */
-    sigset_t all;
-    sigset_t host;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &host);
     while (pool->worker_count + 1 < context->options.threads) {
         worker *next = &pool->workers[pool->worker_count];
         *next = (worker){.pool = pool, .index = pool->worker_count + 1};
-        if (pthread_create(&next->thread, NULL, serve, next) != 0) {
+        if (!pcs_start_thread(&next->thread, serve, next)) {
             break; /* Fewer threads give the same results. */
         }
         pool->worker_count++;
     }
-    pthread_sigmask(SIG_SETMASK, &host, NULL);
+
     context->options.threads = pool->worker_count + 1;
     return PCSEM_OK;
 }

@@ -23,6 +23,9 @@ static inline size_t pcs_chunks(size_t count, size_t chunk_size) {
     return (count + chunk_size - 1) / chunk_size;
 }
 
+/* Starts a thread that takes no signals, since those belong to the host's threads. */
+bool pcs_start_thread(pthread_t *thread, void *(*run)(void *argument), void *argument);
+
 size_t pcs_available_cores(void);
 pcsem_status pcs_pool_start(pcsem_context *context);
 void pcs_pool_stop(pcsem_context *context);
