@@ -54,7 +54,7 @@ static double toulbar2_optimum(test_problem *problem) {
     double seconds = 0;
     ck_assert(write_uai(&problem->mrf, "problem.uai"));
     ck_assert_msg(
-        run_toulbar2("problem.uai", problem->mrf.node_count, problem->result.labels, &seconds),
+        run_toulbar2("problem.uai", problem->mrf.node_count, 60, problem->result.labels, &seconds),
         "toulbar2 failed, or is not installed");
     return labelling_energy(&problem->mrf, problem->result.labels);
 }

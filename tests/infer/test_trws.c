@@ -76,20 +76,6 @@ static void spy_on_costs(void *user, size_t edge, const uint32_t *rows, size_t r
     pcsem_mrf_edge_costs(mrf, edge, rows, row_count, columns, column_count, costs);
 }
 
-static void forbid_above(test_problem *problem, float margin) {
-    size_t width = problem->mrf.label_count;
-    for (size_t i = 0; i < problem->mrf.node_count; i++) {
-        float *row = problem->node_costs + i * width;
-        float least = INFINITY;
-        for (size_t k = 0; k < width; k++) {
-            least = fminf(least, row[k]);
-        }
-        for (size_t k = 0; k < width; k++) {
-            row[k] = row[k] > least + margin ? INFINITY : row[k];
-        }
-    }
-}
-
 START_TEST(only_costs_that_matter_are_computed) {
     pcs_random random = {3};
     test_problem grid = grid_problem(&random, 40, 6, 0.3);

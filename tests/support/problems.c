@@ -88,6 +88,23 @@ test_problem grid_problem(pcs_random *random, uint32_t side, uint32_t labels,
     return made;
 }
 
+double forbid_above(test_problem *problem, float margin) {
+    size_t width = problem->mrf.label_count;
+    size_t kept = 0;
+    for (size_t i = 0; i < problem->mrf.node_count; i++) {
+        float *row = problem->node_costs + i * width;
+        float least = INFINITY;
+        for (size_t k = 0; k < width; k++) {
+            least = fminf(least, row[k]);
+        }
+        for (size_t k = 0; k < width; k++) {
+            row[k] = row[k] > least + margin ? INFINITY : row[k];
+            kept += row[k] < INFINITY;
+        }
+    }
+    return (double)kept / (double)problem->mrf.node_count;
+}
+
 void free_problem(test_problem *problem) {
     free(problem->node_costs);
     free(problem->edges);

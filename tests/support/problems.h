@@ -33,6 +33,9 @@ test_problem random_problem(pcs_random *random, problem_shape shape);
 /* A side x side grid, in which each node also meets a diagonal neighbour. Like a real scan, it has
  * patches of one label, and its node costs are noisy. */
 test_problem grid_problem(pcs_random *random, uint32_t side, uint32_t labels, double edge_strength);
+/* Forbids the labels that cost more than `margin` over their node's least. Returns how many labels
+ * the average node keeps. */
+double forbid_above(test_problem *problem, float margin);
 void free_problem(test_problem *problem);
 
 /* Solves into problem->result, in the test's context. */

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static float pair_cost(const pcsem_mrf *mrf, size_t edge, uint32_t first, uint32_t second) {
+float pair_cost(const pcsem_mrf *mrf, size_t edge, uint32_t first, uint32_t second) {
     const uint32_t *ends = mrf->edges + 2 * edge;
     float cost = 0;
     if (mrf->node_costs[ends[0] * mrf->label_count + first] < INFINITY &&
@@ -127,8 +127,11 @@ static char *find_line(const char *path, const char *start) {
     return found ? line : NULL;
 }
 
-bool run_toulbar2(const char *path, size_t node_count, int32_t *labels, double *seconds) {
-    char *arguments[] = {"toulbar2", (char *)path, "-w=toulbar2.sol", NULL};
+bool run_toulbar2(const char *path, size_t node_count, int time_limit, int32_t *labels,
+                  double *seconds) {
+    char timer[32];
+    snprintf(timer, sizeof timer, "-timer=%d", time_limit);
+    char *arguments[] = {"toulbar2", (char *)path, "-w=toulbar2.sol", timer, NULL};
     if (!run_into(arguments, "toulbar2.log")) {
         return false;
     }
