@@ -61,6 +61,16 @@ PCS_INLINE float arc_cosine(float x) {
     return sqrtf(1 - x) * (1.5707963050F + x * (-0.2145988016F + x * low));
 }
 
+/* `value` if the mask is all ones, and 0 if it is 0. */
+PCS_INLINE float keep_if(int32_t mask, float value) {
+    union {
+        float real;
+        int32_t bits;
+    } kept = {value};
+    kept.bits &= mask;
+    return kept.real;
+}
+
 PCS_INLINE void locate_samples(const spindle *spin, size_t first, located *out) {
     const pcs_tree *tree = &spin->samples->tree;
     float bins = (float)spin->bins;
@@ -72,14 +82,13 @@ PCS_INLINE void locate_samples(const spindle *spin, size_t first, located *out) 
         float z = (tree->z[first + lane] - spin->origin[2]) * scale;
         float square = x * x + y * y + z * z;
         float beta = x * spin->axis[0] + y * spin->axis[1] + z * spin->axis[2];
-        float alpha = sqrtf(PCS_MAX(square - beta * beta, 0.0F));
-        float farthest = square > 0 ? PCS_MAX(alpha, fabsf(beta)) : bins;
-        bool inside = farthest < bins;
-        alpha = inside ? alpha : 0;
-        beta = inside ? beta + bins : 0;
-        int32_t ring = (int32_t)alpha;
-        int32_t layer = PCS_MIN((int32_t)beta, 2 * spin->bins - 1);
-        out->square[lane] = inside ? ring * 2 * spin->bins + layer : -1;
+        float alpha = sqrtf(fabsf(square - beta * beta));
+        /* Masks, not conditions: the compiler would turn those into branches. */
+        int32_t inside = -((square > 0) & (alpha < bins) & (fabsf(beta) < bins));
+        beta += bins;
+        int32_t ring = (int32_t)keep_if(inside, alpha);
+        int32_t layer = PCS_MIN((int32_t)keep_if(inside, beta), 2 * spin->bins - 1);
+        out->square[lane] = (ring * 2 * spin->bins + layer) | ~inside;
         out->outwards[lane] = alpha - (float)ring;
         out->along[lane] = beta - (float)layer;
     }

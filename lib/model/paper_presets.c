@@ -3,12 +3,12 @@
 
 const pcs_preset pcs_preset_koppula = {
     .name = "koppula",
-    .segmenter = "grow",
+    .segmenter = "grow:smallest=25:colour=0.25",
     .node_features = "hsv,hog,form,place",
     .edge_features = "hsv-difference,coplanarity,arrangement",
     .edge_rule = PCSEM_CONNECT_RANGE,
     .context_range = 0.3,
-    .voxel_factor = 1,
+    .voxel_factor = 1.7,
     .trusted_channels = PCSEM_CHANNEL_COLOUR,
     .most_segments = 40000,
     .learn = {.size = sizeof(pcsem_learn_options),

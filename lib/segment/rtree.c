@@ -226,15 +226,18 @@ PCS_INLINE uint32_t nearest_slot(const branch *node, pcs_vec point) {
             float real;
             int32_t bits;
         } cost = {0};
+#pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
             float below = node->low[axis][slot] - point[axis];
             float above = point[axis] - node->high[axis][slot];
-            float outside = PCS_MAX(PCS_MAX(below, above), 0.0F);
+            float beyond = PCS_MAX(below, above);
+            float outside = 0.5F * (beyond + fabsf(beyond));
             float off_centre = node->mean[axis][slot] - point[axis];
             cost.real += outside * outside + 0x1p-10F * off_centre * off_centre;
         }
         /* Positive floats order like their bits, and the lowest bits can carry the slot. */
-        int32_t ranked = slot < (int32_t)node->count ? (cost.bits & -FANOUT) | slot : INT32_MAX;
+        int32_t unused = -(slot >= (int32_t)node->count) & INT32_MAX;
+        int32_t ranked = (cost.bits & -FANOUT) | slot | unused;
         best = PCS_MIN(best, ranked);
     }
     return (uint32_t)best % FANOUT;
