@@ -18,14 +18,16 @@ enum {
 static const size_t NO_SOURCE = SIZE_MAX;
 
 static bool has_only_decimals(const pcsem_scene *piece, const pcs_field *axis, double power) {
+    /* A double may have come from sums of large numbers, as those of LAS do. */
     double precision = axis->type == PCSEM_FLOAT32 ? FLT_EPSILON / 4 : 4 * DBL_EPSILON;
+    double slack = axis->type == PCSEM_FLOAT32 ? 0 : 1e-8 * PCS_MIN(power, 1e4);
     for (size_t first = 0; first < piece->count; first += PCS_BATCH) {
         size_t count = PCS_MIN((size_t)PCS_BATCH, piece->count - first);
         double values[PCS_BATCH];
         pcs_field_load(axis, first, count, values);
         for (size_t i = 0; i < count; i++) {
             double steps = values[i] * power;
-            if (fabs(steps - nearbyint(steps)) > precision * fabs(steps)) {
+            if (fabs(steps - nearbyint(steps)) > precision * fabs(steps) + slack) {
                 return false;
             }
         }

@@ -6,6 +6,15 @@
 #include <laszip/laszip_api.h>
 #include <string.h>
 
+/* LASzip 3.4.3 never frees 72 bytes of its decoder for point formats 6 to 10. That would hide our
+ * own leaks from a sanitizer. */
+#if PCS_ADDRESS_SANITIZER
+#include <sanitizer/lsan_interface.h>
+#define WATCH_LEAKS(on) ((on) ? __lsan_enable() : __lsan_disable())
+#else
+#define WATCH_LEAKS(on) ((void)0)
+#endif
+
 /* Both kinds of record start as LASzip's struct does. */
 enum {
     OLD_CORE = 20,
@@ -137,9 +146,11 @@ pcsem_status pcs_laszip_decode(pcsem_context *context, const char *path,
         return PCS_OUT_OF_MEMORY(context);
     }
     laszip_BOOL compressed = 0;
+    WATCH_LEAKS(false);
     pcsem_status status = laszip_open_reader(zip.handle, path, &compressed)
                               ? failure(&zip, PCSEM_ERROR_FORMAT)
                               : read_points(&zip, first, count, records);
+    WATCH_LEAKS(true);
     laszip_close_reader(zip.handle);
     laszip_destroy(zip.handle);
     return status;

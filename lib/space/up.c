@@ -155,7 +155,7 @@ static bool survey_image(survey *found, pcs_vec *grid) {
         pcs_vec ray = grid[i] / grid[i][2];
         pcs_vec right = grid[i + 1] / grid[i + 1][2] - ray;
         pcs_vec below = grid[i + GRID_COLUMNS] / grid[i + GRID_COLUMNS][2] - ray;
-        if (!isnan(ray[0] + right[0] + below[0]) && (i + 1) % GRID_COLUMNS > 0) {
+        if (pcs_dot(right, right) > 0 && pcs_dot(below, below) > 0 && (i + 1) % GRID_COLUMNS > 0) {
             tried++;
             fitting += grid[i][2] > 0 && fabsf(ray[0]) < 2 && fabsf(ray[1]) < 2 &&
                        5 * fabsf(below[0]) <= right[0] && 5 * fabsf(right[1]) <= below[1];
@@ -314,11 +314,16 @@ static float uprightness(const survey *found, const cloud *sample, pcs_vec axis)
         low = PCS_MIN(low, pcs_dot(sample->centres[i], axis));
         high = PCS_MAX(high, pcs_dot(sample->centres[i], axis));
     }
-    float votes = 0;
+    float ends[2] = {0};
+    float between = 0;
     for (size_t i = 0; i < found->count; i++) {
         float lowness = (low + high - 2 * pcs_dot(sample->centres[i], axis)) / (high - low);
-        votes += fabsf(pcs_dot(found->normals[i], axis)) > 0.9F ? lowness : 0;
+        if (fabsf(pcs_dot(found->normals[i], axis)) > 0.9F) {
+            *(fabsf(lowness) > 0.85F ? &ends[lowness < 0] : &between) += lowness;
+        }
     }
+    bool has_ceiling = 3 * ends[0] > -ends[1] && -3 * ends[1] > ends[0];
+    float votes = has_ceiling ? between : between + ends[0] + ends[1];
     /* A bare plane has no sides, and keeps the one that is nearer to z. */
     return high - low > 0.05F ? votes : axis[2];
 }

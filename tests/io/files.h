@@ -53,11 +53,33 @@ static inline pcsem_scene *load(const char *path) {
     return scene;
 }
 
+static inline pcsem_scene *load_text(const char *path, const char *text) {
+    save_text(path, text);
+    return load(path);
+}
+
+static inline void expect_labels(const pcsem_scene *scene, const int32_t *expected) {
+    int32_t codes[16];
+    ck_assert_uint_le(pcsem_scene_size(scene), PCS_COUNT(codes));
+    OK(pcsem_scene_get_labels(scene, codes));
+    for (size_t i = 0; i < pcsem_scene_size(scene); i++) {
+        ck_assert_msg(codes[i] == expected[i], "point %zu has code %d, not %d", i, codes[i],
+                      expected[i]);
+    }
+}
+
+#define CODES(...) ((const int32_t[]){__VA_ARGS__})
+
 static inline pcsem_status try_load(const char *path) {
     pcsem_scene *scene = NULL;
     pcsem_status status = pcsem_scene_read(&scene, context, path, NULL);
     pcsem_scene_free(scene);
     return status;
+}
+
+static inline pcsem_status try_text(const char *path, const char *text) {
+    save_text(path, text);
+    return try_load(path);
 }
 
 static inline void convert(const char *from, const char *to) {

@@ -1,0 +1,16 @@
+# One libFuzzer program for each parser, built and run by tests/fuzz/run. Other builds only compile
+# their sources.
+if(PCSEM_SANITIZE MATCHES "fuzzer")
+  foreach(parser ply pcd las laz table kitti image classes model uai)
+    add_executable(fuzz_${parser} fuzz/fuzz.c)
+    target_compile_definitions(fuzz_${parser} PRIVATE PARSER="${parser}")
+    target_link_libraries(fuzz_${parser} PRIVATE test_support z)
+    target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  endforeach()
+else()
+  add_library(fuzz_objects OBJECT fuzz/fuzz.c)
+  target_compile_definitions(fuzz_objects PRIVATE PARSER="ply")
+  target_link_libraries(fuzz_objects PRIVATE test_support)
+endif()
+add_executable(fuzz_seeds fuzz/seeds.c)
+target_link_libraries(fuzz_seeds PRIVATE test_support)
