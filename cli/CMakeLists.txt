@@ -1,4 +1,3 @@
-add_link_options(-Wl,--unresolved-symbols=ignore-all -no-pie) # Until the library is complete.
 # The scene generators, which the demo and the tests share.
 file(GLOB synth_sources CONFIGURE_DEPENDS synth/*.c)
 add_library(pcsem_synth STATIC ${synth_sources})

@@ -130,8 +130,10 @@ static void print_table(const cJSON *rows) {
             *width = (int)fmax(fmax(*width, print_value(NULL, cell)), text_width(cell->string));
         }
     }
-    print_table_row(rows->child, widths, true);
     for (const cJSON *row = rows->child; row; row = row->next) {
+        if (row == rows->child) {
+            print_table_row(row, widths, true);
+        }
         print_table_row(row, widths, false);
     }
 }

@@ -1,4 +1,3 @@
-add_link_options(-Wl,--unresolved-symbols=ignore-all -no-pie) # Until the library is complete.
 # NAME.c is the program NAME. NAME_PART.c is more of it, if NAME.c exists.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
 foreach(source IN LISTS sources)

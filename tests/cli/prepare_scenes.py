@@ -72,7 +72,8 @@ def main() -> None:
     must(PCSEM, f"train -o street.model --classes classes.txt {LIGHT} street-1.ply street-2.ply")
     must(PCSEM, f"train -o land.model --classes asprs.txt {LIGHT} --channels none tile.las")
     rooms = "--classes room-classes.txt room-1.ply room-2.ply"
-    must(PCSEM, f"train -o office.model --preset koppula --svm-c 1 --tolerance 0.2 {rooms}")
+    light = "--voxel 0.15 --svm-c 1 --tolerance 0.2"
+    must(PCSEM, f"train -o office.model --preset koppula {light} {rooms}")
 
 
 if __name__ == "__main__":

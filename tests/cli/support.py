@@ -17,7 +17,7 @@ PCSEM = BUILD / "pcsem"
 SCENES = BUILD / "tests" / "cli-scenes"
 COMMANDS = "train label eval cv segment find solve info convert render demo".split()
 # Training that takes no time and still learns something.
-LIGHT = "--preset fast --effort 0.05 --svm-c 1"
+LIGHT = "--preset fast --effort 0.02 --svm-c 1"
 PLY_TYPES = dict(zip("char uchar short ushort int uint float double".split(), "bBhHiIfd"))
 
 Cloud = dict[str, list[float]]

@@ -172,7 +172,8 @@ class Find(ProgramTest):
                 self.assertTrue(low <= centre <= high)
 
     def test_places(self) -> None:
-        report = self.report("find -m office.model --class table --places 2 --heatmap a.png room.ply")
+        wanted = "--class table --places 2 --heatmap a.png"
+        report = self.report(f"find -m office.model {wanted} room.ply")
         self.assertIn(len(report["places"]), (1, 2))
         self.assertGreater(picture_width("a.png"), 0)
 
@@ -180,10 +181,11 @@ class Find(ProgramTest):
 class Solve(ProgramTest):
     def test_against_brute_force(self) -> None:
         lines = [line.split() for line in Path("grid.uai").read_text().splitlines()[4:]]
-        factors = list(zip(lines[: len(lines) // 2], lines[len(lines) // 2 :]))
+        half = len(lines) // 2
+        factors = list(zip(lines[:half], lines[half:]))
 
         def energy(labels: tuple[int, ...]) -> float:
-            cells = (int("".join(str(labels[int(i)]) for i in scope[1:]), 2) for scope, _ in factors)
+            cells = (int("".join(str(labels[int(i)]) for i in f[0][1:]), 2) for f in factors)
             return -sum(math.log(float(f[1][1 + cell])) for f, cell in zip(factors, cells))
 
         best = min(map(energy, itertools.product((0, 1), repeat=9)))
@@ -220,7 +222,7 @@ class Demo(ProgramTest):
 class Threads(ProgramTest):
     def test_bytes_do_not_depend_on_them(self) -> None:
         for command, output in (
-            ("train --effort 0.1 -o a.model street-1.ply", "a.model"),
+            ("train --effort 0.02 -o a.model street-1.ply", "a.model"),
             ("label -m street.model --confidence --height -o a.ply street-3.ply", "a.ply"),
             ("label -m office.model -o a.pcd frames", "a.pcd"),
             ("label -o a.las tile.las", "a.las"),

@@ -1,8 +1,8 @@
 """Runs the commands, and compiles the code, of the help, the README and the docs.
 
 In an sh block, a line that runs pcsem or an example is run among the files of prepare_scenes.py;
-other lines must parse, and the scripts that they name must exist. A c block is a whole program,
-file-level code or a function's body.
+it trains lightly, to save time. Other lines must parse, and the scripts that they name must
+exist. A c block is a whole program, file-level code or a function's body.
 """
 
 import os
@@ -41,8 +41,8 @@ class Documented(ProgramTest):
             with self.subTest(line):
                 if ".laz" in line and not (SCENES / "tile.laz").exists():
                     line = line.replace(".laz", ".las")
-                if re.search(r"pcsem demo\b", line):
-                    line = line.replace("pcsem demo", "pcsem demo --points 1000")
+                line = line.replace("pcsem demo", "pcsem demo --points 1000")
+                line = re.sub(r"pcsem (train|cv)", r"\g<0> --effort 0.02", line)
                 result = shell("-c", line)
                 if "without GLPK" not in result.stderr:
                     self.assertEqual(result.returncode, 0, result.stderr)
@@ -93,7 +93,7 @@ class Pages(Documented):
             for code in blocks(page, "c"):
                 if "int main(" not in code:
                     file_level = re.search(r"^(static .*\{$|typedef |#include )", code, re.M)
-                    code = PRELUDE + (code if file_level else f"int body(void) {{\n{code}return 0;}}")
+                    code = PRELUDE + (code if file_level else f"int f(void) {{{code}return 0;}}")
                 Path("code.c").write_text(code)
                 command = [*compiler, *flags, "-fsyntax-only", "code.c"]
                 result = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -47,7 +47,8 @@ class Examples(ProgramTest):
         self.succeeds("room-1.ply room-2.ply ours.ply", EXAMPLES / "segments")
         cloud = read_ply("ours.ply")
         self.assertGreater(agreement(cloud["label"], read_ply("room-2.ply")["label"]), 0.5)
-        self.assertEqual(len(set(zip(cloud["segment"], cloud["label"]))), len(set(cloud["segment"])))
+        pairs = set(zip(cloud["segment"], cloud["label"]))
+        self.assertEqual(len(pairs), len(set(cloud["segment"])))
 
     @unittest.skipUnless((EXAMPLES / "pcl").exists(), "PCL is not installed")
     def test_pcl(self) -> None:
@@ -67,13 +68,13 @@ class Examples(ProgramTest):
         python = python_with_numpy()
         if not python:
             self.skipTest("NumPy is not installed")
-        self.succeeds("""-c 'import numpy; numpy.save("in", numpy.loadtxt("points.txt"))'""", python)
+        self.succeeds("""-c 'from numpy import *; save("in", loadtxt("points.txt"))'""", python)
         subprocess.run(
             [python, SOURCE / "examples" / "label_numpy.py", "street.model", "in.npy", "out.npy"],
             env=os.environ | {"PCSEM_LIBRARY": str(BUILD / "libpcsem.so")},
             check=True,
         )
-        codes = struct.unpack("<6000i", Path("out.npy").read_bytes()[-4 * 6000 :])
+        codes = struct.unpack("<6000i", Path("out.npy").read_bytes()[-24000:])
         self.assertEqual(list(codes), self.label("", "street-1.ply")["label"])
 
 

@@ -96,7 +96,8 @@ class BadInput(ProgramTest):
         cloud = read_ply("street-3.ply")
         write_ply("two.ply", cloud | {"classification": [1] * 6000})
         self.fails("eval -m street.model two.ply", "label.*classification")
-        self.assertEqual(self.report("eval -m street.model --label-field label two.ply")["points"], 6000)
+        chosen = self.report("eval -m street.model --label-field label two.ply")
+        self.assertEqual(chosen, self.report("eval -m street.model street-3.ply"))
 
 
 class Outputs(ProgramTest):
@@ -134,8 +135,8 @@ class Outputs(ProgramTest):
 
     def test_a_report_that_cannot_be_written_is_a_failure(self) -> None:
         with open("/dev/full", "wb") as full:
-            result = subprocess.run([PCSEM, "info", "room.ply"], stdout=full, stderr=subprocess.PIPE)
-        self.assertEqual(result.returncode, 1)
+            status = subprocess.call([PCSEM, "info", "room.ply"], stdout=full, stderr=full)
+        self.assertEqual(status, 1)
 
 
 class Terminal(ProgramTest):

@@ -24,7 +24,8 @@ class OneScene(ProgramTest):
         self.assertEqual(quiet.stdout + quiet.stderr, "")
 
     def test_labels_in_the_input_do_not_sway_it(self) -> None:
-        self.assertEqual(self.label("", "street-1.ply")["label"], self.label("", "site.ply")["label"])
+        bare = self.label("", "site.ply")
+        self.assertEqual(self.label("", "street-1.ply")["label"], bare["label"])
 
     def test_keep_only_and_never(self) -> None:
         truth = read_ply("street-3.ply")["label"]
@@ -89,7 +90,8 @@ class Surveys(ProgramTest):
     def test_shards_make_up_one_run(self) -> None:
         self.succeeds(f"{self.SURVEY} -o whole")
         for shard in (1, 2):
-            self.assertEqual(self.report(f"{self.SURVEY} -o parts --shard {shard}/2")["labelled"], 1)
+            report = self.report(f"{self.SURVEY} -o parts --shard {shard}/2")
+            self.assertEqual(report["labelled"], 1)
         for name in ("west.las", "east.las"):
             self.assertEqual(Path("whole", name).read_bytes(), Path("parts", name).read_bytes())
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 static const pcsem_learn_options light_learning = {
-    .size = sizeof light_learning, .c = 1, .tolerance = 0.5, .effort = 0.02, .landmarks = 8};
+    .size = sizeof light_learning, .c = 1, .tolerance = 0.5, .effort = 1e-4, .landmarks = 8};
 
 /* All that a workload may make. */
 typedef struct handles {
@@ -46,7 +46,7 @@ static pcsem_status convert(handles *made, const workload *job) {
 
 static pcsem_status train_preset(pcsem_model **out, pcsem_context *own, const pcsem_scene *scene,
                                  const char *preset) {
-    pcsem_segment_options parts = {.size = sizeof parts, .preset = preset, .voxel = 0.8};
+    pcsem_segment_options parts = {.size = sizeof parts, .preset = preset, .voxel = 1};
     pcsem_train_options options = {
         .size = sizeof options, .segments = &parts, .learn = &light_learning};
     return pcsem_model_train(out, own, &scene, 1, &options);
