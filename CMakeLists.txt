@@ -3,7 +3,8 @@ project(pcsem VERSION 1.0.0 LANGUAGES C
         DESCRIPTION "Semantic labelling of 3D point clouds on the CPU")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" PCSEM_TOP_LEVEL)
-option(PCSEM_BUILD_TESTS "Build the tests" ${PCSEM_TOP_LEVEL})
+option(PCSEM_BUILD_PROGRAM "Build the pcsem program" ${PCSEM_TOP_LEVEL})
+option(PCSEM_BUILD_TESTS "Build the tests and the examples, and the program" ${PCSEM_TOP_LEVEL})
 option(PCSEM_WERROR "Treat warnings as errors" OFF)
 set(PCSEM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -21,6 +22,7 @@ if(PCSEM_SANITIZE)
   add_link_options(-fsanitize=${PCSEM_SANITIZE})
 endif()
 
+include(GNUInstallDirs)
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
@@ -31,6 +33,13 @@ file(GLOB dependency_files CONFIGURE_DEPENDS cmake/dependencies/*.cmake)
 foreach(file IN LISTS dependency_files)
   include(${file})
 endforeach()
+
+# An installed library or program finds the private copy of LASzip relative to itself.
+set(PCSEM_PRIVATE_LIBDIR ${CMAKE_INSTALL_LIBDIR}/pcsem)
+if(PCSEM_PRIVATE_LASZIP)
+  file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set(CMAKE_INSTALL_RPATH $ORIGIN/pcsem $ORIGIN/${bin_to_lib}/pcsem)
+endif()
 
 file(GLOB library_sources CONFIGURE_DEPENDS lib/*/*.c)
 add_library(pcsem_objects OBJECT ${library_sources})
@@ -44,21 +53,28 @@ target_link_libraries(pcsem_objects PRIVATE ${PCSEM_LIBRARIES})
 
 add_library(pcsem_shared SHARED $<TARGET_OBJECTS:pcsem_objects>)
 add_library(pcsem_static STATIC $<TARGET_OBJECTS:pcsem_objects>)
+add_library(pcsem::pcsem ALIAS pcsem_shared)
+add_library(pcsem::static ALIAS pcsem_static)
+set(version_script ${PROJECT_SOURCE_DIR}/abi/pcsem.map)
 set_target_properties(pcsem_shared PROPERTIES VERSION ${PROJECT_VERSION}
-                                              SOVERSION ${PROJECT_VERSION_MAJOR})
+                                              SOVERSION ${PROJECT_VERSION_MAJOR}
+                                              LINK_DEPENDS ${version_script})
+target_link_options(pcsem_shared PRIVATE LINKER:--version-script=${version_script})
 foreach(library pcsem_shared pcsem_static)
   set_target_properties(${library} PROPERTIES OUTPUT_NAME pcsem)
   target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE ${PCSEM_LIBRARIES})
+  target_link_libraries(${library} PRIVATE "$<BUILD_INTERFACE:${PCSEM_LIBRARIES}>")
 endforeach()
+include(cmake/install.cmake)
 
-foreach(folder cli examples)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
-
+if(PCSEM_BUILD_PROGRAM OR PCSEM_BUILD_TESTS)
+  add_subdirectory(cli)
+endif()
 if(PCSEM_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
+endif()
+if(PCSEM_TOP_LEVEL)
+  include(cmake/package.cmake)
 endif()

@@ -23,8 +23,12 @@ foreach(file IN LISTS other_tests)
   include(${file})
 endforeach()
 
-# Benchmarks are built on request, as targets named bench_*.
+# Benchmarks are built on request, as targets named bench_* or tool_*.
 file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cmake)
 foreach(file IN LISTS benchmarks)
   include(${file})
 endforeach()
+add_custom_target(benchmarks)
+get_directory_property(targets BUILDSYSTEM_TARGETS)
+list(FILTER targets INCLUDE REGEX "^(bench|tool)_")
+add_dependencies(benchmarks ${targets})
