@@ -90,6 +90,13 @@ typedef enum pcsem_oracle {
     PCSEM_ORACLE_QPBO = 2  /**< Any number of labels, each 0, 1/2 or 1. */
 } pcsem_oracle;
 
+/** How the SVM's objective is minimised. */
+typedef enum pcsem_solver {
+    PCSEM_SOLVER_DEFAULT = 0,
+    PCSEM_SOLVER_CUTTING_PLANES = 1, /**< 1-slack; best for a small C or a tight tolerance. */
+    PCSEM_SOLVER_FRANK_WOLFE = 2     /**< Block-coordinate; best for many examples. */
+} pcsem_solver;
+
 /** Which columns a model may use. */
 typedef enum pcsem_columns {
     PCSEM_COLUMNS_ALL = 0,
@@ -106,10 +113,13 @@ typedef struct pcsem_learn_options {
     pcsem_edge_type edges;
     pcsem_loss loss;
     pcsem_oracle oracle;
+    pcsem_solver solver;
     pcsem_columns columns;
-    /** The SVM's weight on the mean loss. Zero chooses it by validation within the training set. */
+    /** The SVM's weight on the summed loss. Zero chooses it by validation within the training set.
+     */
     double c;
-    /** The SVM stops when its duality gap is this share of its objective. */
+    /** The SVM stops when its duality gap is this share of its objective, or at a limit on
+     *  iterations that grows as this shrinks. */
     double tolerance;
     /** Scales the work of training and the size of the trees map: 1 is usual, 0.2 is light. */
     double effort;

@@ -7,11 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-enum {
-    MOST_NODES_A_PIECE = 2000,
-    LEAST_PIECES = 40 /* Within the budget, so that a draw is a fair one. */
-};
-
 typedef struct piece {
     const pcsem_graph *graph;
     size_t fold;
@@ -52,10 +47,6 @@ static void grow_halo(const pcsem_graph *graph, size_t hops, uint32_t *places, u
 static pcsem_status cut_pieces(builder *self) {
     const pcs_lesson *lesson = self->source->lesson;
     const pcs_places *places = self->source->places;
-    size_t most = MOST_NODES_A_PIECE;
-    if (places->node_count > self->source->most_nodes) {
-        most = PCS_MIN(most, self->source->most_nodes / LEAST_PIECES);
-    }
     PCS_NEW(self->context, self->arena, self->of_node, lesson->graph_count);
     PCS_NEW(self->context, self->arena, self->places, lesson->graph_count);
     for (size_t g = 0; g < lesson->graph_count; g++) {
@@ -66,7 +57,7 @@ static pcsem_status cut_pieces(builder *self) {
                      graph->node_count);
         grow_halo(graph, self->source->halo, self->places[g], self->of_node[g]);
         PCS_TRY(pcs_places_cut(self->context, self->arena, graph, self->places[g], places->count,
-                               most, self->of_node[g], &self->piece_count));
+                               self->source->piece_nodes, self->of_node[g], &self->piece_count));
     }
     PCS_NEW_ZEROED(self->context, self->arena, self->pieces, self->piece_count);
     return PCSEM_OK;
@@ -162,7 +153,7 @@ static pcsem_status fill_examples(builder *self, size_t g) {
             own->nodes[local[i]] = i;
             size_t at = own->example->first + local[i];
             double loss = loss_of(self, g, i);
-            examples->labels[at] = loss > 0 ? graph->labels[i] : -1;
+            examples->labels[at] = loss > 0 ? graph->labels[i] : 0;
             examples->sizes[at] = loss > 0 ? (float)(pcs_node_weight(graph, i) / own->chance) : 0;
             examples->losses[at] = (float)(loss / own->chance);
         }
@@ -207,16 +198,6 @@ static pcsem_status find_twins(builder *self, pcs_example *example) {
     return PCSEM_OK;
 }
 
-static void guess_halo(const builder *self, const pcs_example *example) {
-    const pcs_map *map = self->source->node_map;
-    int32_t *labels = self->examples->labels + example->first;
-    for (size_t i = 0; i < example->node_count; i++) {
-        if (labels[i] < 0) {
-            labels[i] = (int32_t)pcs_argmax(example->node_rows + i * map->width, map->class_count);
-        }
-    }
-}
-
 static pcsem_status map_piece(void *job, pcs_span span) {
     const builder *self = job;
     const piece *own = &self->pieces[span.chunk];
@@ -228,7 +209,6 @@ static pcsem_status map_piece(void *job, pcs_span span) {
                       own->example->node_rows);
         pcs_map_range(self->source->edge_map, &edges, 0, edges.count, work,
                       own->example->edge_rows);
-        guess_halo(self, own->example);
     }
     return PCSEM_OK;
 }

@@ -32,9 +32,9 @@ typedef struct pcs_example_source {
     const pcsem_learn_options *options;
     const pcs_map *node_map;
     const pcs_map *edge_map; /* With no kind, examples have no edges. */
+    size_t piece_nodes;      /* The most in one example. */
     size_t most_nodes;       /* Beyond about this, pieces are drawn at random. */
-    /* Unlabelled nodes within this many edges of a labelled one are kept as context, with no size
-     * or loss, and the label that they score best for. It needs a node map of class scores. */
+    /* Unlabelled nodes within this many edges of a labelled one stay, with no size or loss. */
     size_t halo;
 } pcs_example_source;
 

@@ -62,11 +62,12 @@ static void compute_edge_costs(void *user, size_t edge, const uint32_t *rows, si
                                const uint32_t *columns, size_t column_count, float *costs) {
     const pcs_costs *energy = user;
     const pcs_table *table = &energy->head->edges;
+    float scale = energy->edge_scales ? energy->edge_scales[edge] : 1;
     float scores[PCS_MAX_LABELS];
     for (size_t r = 0; r < row_count; r++) {
         pcs_table_sum(table, energy->edge_rows + edge * table->width, rows[r], scores);
         for (size_t c = 0; c < column_count; c++) {
-            *costs++ = cost_of(scores[columns[c]]);
+            *costs++ = cost_of(scale * scores[columns[c]]);
         }
     }
 }

@@ -31,7 +31,8 @@ typedef struct pcs_costs {
     float *leads; /* For each node, how far its best label's score is above the next one's. */
     size_t edge_count;
     const uint32_t *edges;
-    const float *edge_rows; /* Mapped. */
+    const float *edge_rows;   /* Mapped. */
+    const float *edge_scales; /* Optional: a factor on each edge's costs. */
 } pcs_costs;
 
 /* How to decide. */

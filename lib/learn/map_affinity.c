@@ -36,9 +36,8 @@ static pcsem_status fit(pcsem_context *context, const pcs_map_lesson *lesson, pc
     }
     if (lesson->options->edges != PCSEM_EDGES_POTTS) {
         double scale = sqrt(lesson->options->effort);
-        pcs_ensemble_size size = {
-            .trees = (size_t)ceil(edge_trees * scale),
-            .visits = (size_t)fmin(edge_visits * scale, 50 * (double)lesson->sample->count)};
+        pcs_ensemble_size size = {.trees = (size_t)ceil(edge_trees * scale),
+                                  .visits = (size_t)(edge_visits * scale)};
         PCS_NEW(context, lesson->arena, state->ensemble, 1);
         PCS_TRY(pcs_ensemble_fit(context, lesson->arena, lesson->scratch, lesson->sample, size,
                                  lesson->options->seed, state->ensemble));

@@ -10,7 +10,7 @@
 static const double usual_trees = 200;
 static const double usual_hidden = 64;
 static const double usual_visits = 800000;
-static const double most_visits_a_row = 60;
+
 static const float least_score = -16;
 
 static void set_shape(pcs_map *map, const pcs_ensemble *ensemble) {
@@ -21,10 +21,10 @@ static void set_shape(pcs_map *map, const pcs_ensemble *ensemble) {
 
 static pcsem_status fit(pcsem_context *context, const pcs_map_lesson *lesson, pcs_map *map) {
     double effort = lesson->options->effort;
-    double enough = 20000 + most_visits_a_row * (double)lesson->sample->count;
+
     pcs_ensemble_size size = {.trees = (size_t)ceil(usual_trees * effort),
                               .hidden = (size_t)ceil(usual_hidden * fmin(effort, 4)),
-                              .visits = (size_t)fmin(usual_visits * sqrt(effort), enough)};
+                              .visits = (size_t)(usual_visits * sqrt(effort))};
     pcs_ensemble *ensemble = NULL;
     PCS_NEW(context, lesson->arena, ensemble, 1);
     PCS_TRY(pcs_ensemble_fit(context, lesson->arena, lesson->scratch, lesson->sample, size,

@@ -15,6 +15,7 @@ void pcs_learn_options_fill(pcsem_learn_options *options, const pcsem_learn_opti
     FILL(edges);
     FILL(loss);
     FILL(oracle);
+    FILL(solver);
     FILL(columns);
     FILL(c);
     FILL(tolerance);
@@ -33,6 +34,7 @@ pcsem_status pcs_learn_options_check(pcsem_context *context, const pcsem_learn_o
                   {"edges", options->edges, PCSEM_EDGES_PARSIMONIOUS},
                   {"loss", options->loss, PCSEM_LOSS_INVERSE},
                   {"oracle", options->oracle, PCSEM_ORACLE_QPBO},
+                  {"solver", options->solver, PCSEM_SOLVER_FRANK_WOLFE},
                   {"columns", options->columns, PCSEM_COLUMNS_SHAPE},
                   {"c", options->c, 1e6},
                   {"tolerance", options->tolerance, 1},
@@ -66,11 +68,11 @@ void pcs_network_name_maps(pcs_network *network) {
 
 static void put_info(pcs_buffer *out, const pcs_network_info *info) {
     const pcsem_learn_options *options = &info->options;
-    const uint64_t numbers[] = {info->class_count,  info->attribute_count, info->node_width,
-                                info->edge_width,   options->node_map,     options->edge_map,
-                                options->edges,     options->loss,         options->oracle,
-                                options->columns,   options->landmarks,    options->seed,
-                                options->seed >> 32};
+    const uint64_t numbers[] = {info->class_count, info->attribute_count, info->node_width,
+                                info->edge_width,  options->node_map,     options->edge_map,
+                                options->edges,    options->loss,         options->oracle,
+                                options->solver,   options->columns,      options->landmarks,
+                                options->seed,     options->seed >> 32};
     const double reals[] = {options->c, options->tolerance, options->effort, info->duality_gap,
                             info->validation_iou};
     for (size_t i = 0; i < PCS_COUNT(numbers); i++) {
@@ -91,6 +93,7 @@ static pcsem_status get_info(pcsem_context *context, pcs_cursor *in, pcs_network
     options->edges = (pcsem_edge_type)pcs_get_u32(in);
     options->loss = (pcsem_loss)pcs_get_u32(in);
     options->oracle = (pcsem_oracle)pcs_get_u32(in);
+    options->solver = (pcsem_solver)pcs_get_u32(in);
     options->columns = (pcsem_columns)pcs_get_u32(in);
     options->landmarks = pcs_get_u32(in);
     options->seed = pcs_get_u32(in);

@@ -67,6 +67,16 @@ double pcs_inner_product(const float *left, const float *right, size_t count) {
     return dot_in_lanes(left, right, count);
 }
 
+PCS_VECTORISED static void scale_values(float *values, float scale, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        values[i] *= scale;
+    }
+}
+
+void pcs_scale(float *values, float scale, size_t count) {
+    scale_values(values, scale, count);
+}
+
 PCS_VECTORISED static void add_scaled_values(float *restrict out, const float *restrict in,
                                              float scale, size_t count) {
     for (size_t i = 0; i < count; i++) {

@@ -36,6 +36,8 @@ void pcs_multiply(pcs_matrix left, const float *right, size_t width, float *out)
 
 double pcs_inner_product(const float *left, const float *right, size_t count);
 
+void pcs_scale(float *values, float scale, size_t count);
+
 /* out += scale * in. */
 void pcs_add_scaled(float *out, const float *in, float scale, size_t count);
 

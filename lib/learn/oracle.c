@@ -1,12 +1,16 @@
-/* With Psi(y) the features that a labelling sums, t the truth and w0 the prior, the risk is
+/* With t the truth, s_i and s_ij the scores that the prior plus w gives, and c_i a node's loss, the
+ * risk is the sum over the examples of
  *
- *     max over y of  loss(y) - (w0 + w) . (Psi(t) - Psi(y)),
+ *     max over y of  sum of c_i (wrong(y_i) + s_i(y) - s_i(t)) + sum of sqrt(c_i c_j) (s_ij(y) -
+ * s_ij(t)),
  *
- * summed over the examples and divided by their nodes. The loss adds to the node scores, so the
- * maximum is an inference problem. With one label a node, a wrong node costs its loss. With any
- * number, each wrong indicator does, and QPBO may leave indicators at 1/2; the product of two
- * halves is then 1/2 where that raises the score and 0 elsewhere, which makes y the optimum of the
- * LP. */
+ * divided by their nodes. With equal losses that is the usual margin-rescaled hinge. A loss weighs
+ * the node's scores as well as its margin: a wider margin alone pulls no harder, and rare classes
+ * would be given up. The maximum is an inference problem.
+ *
+ * With one label a node, wrong() is 0 or 1. With any number it counts wrong indicators, and QPBO
+ * may leave some at 1/2; the product of two halves is then 1/2 where that raises the score and 0
+ * elsewhere, which makes y the optimum of the relaxation. */
 #include "learn/oracle.h"
 
 #include "base/threads.h"
@@ -17,6 +21,7 @@
 
 enum {
     MOST_SHARDS = 16,
+    MOST_BLOCK_WEIGHTS = 1 << 24,
     ROWS_A_LINE = 4 /* A shard's work should outweigh clearing and adding its tables. */
 };
 
@@ -35,51 +40,34 @@ typedef struct search {
     const float *losses;
     size_t labels;
     pcs_costs energy;
+
     float *truth;
     float *found;
     bool *differs;
     float *tables; /* For a relaxed search: each edge's costs, its twin's included. */
 } search;
 
-pcsem_status pcs_oracle_new(pcsem_context *context, pcs_arena *arena, pcs_arena *scratch,
-                            const pcs_goal *goal, size_t held_out, pcs_oracle *oracle) {
-    const pcs_examples *examples = goal->examples;
-    const pcs_head *prior = goal->prior;
-    *oracle = (pcs_oracle){
-        .context = context, .goal = goal, .held_out = held_out, .head = *prior, .scratch = scratch};
-    oracle->head.margin = 0;
-    for (size_t i = 0; i < examples->count; i++) {
-        const pcs_example *example = &examples->items[i];
-        oracle->node_count += example->fold != held_out ? example->node_count : 0;
-    }
-    size_t lines = pcs_table_lines(&prior->nodes) + pcs_table_lines(&prior->edges);
-    size_t worthwhile = (examples->node_count + examples->edge_count) / (ROWS_A_LINE * lines);
-    oracle->shard_count = PCS_MIN(worthwhile + 1, (size_t)MOST_SHARDS);
-    PCS_TRY(pcs_table_copy(context, arena, &prior->nodes, &oracle->head.nodes));
-    PCS_TRY(pcs_table_copy(context, arena, &prior->edges, &oracle->head.edges));
-    PCS_NEW(context, arena, oracle->shards, oracle->shard_count);
-    for (size_t s = 0; s < oracle->shard_count; s++) {
-        PCS_TRY(pcs_table_copy(context, arena, &prior->nodes, &oracle->shards[s].nodes));
-        PCS_TRY(pcs_table_copy(context, arena, &prior->edges, &oracle->shards[s].edges));
-    }
-    return PCSEM_OK;
-}
-
-static void add_losses(const pcs_oracle *oracle, search *self) {
+static void add_losses(const pcs_oracle *oracle, search *self, float *edge_scales) {
+    const pcs_example *example = self->example;
     const uint32_t *class_labels = oracle->goal->class_labels;
-    const int32_t *classes = oracle->goal->examples->labels + self->example->first;
-    for (size_t i = 0; i < self->example->node_count; i++) {
+    const int32_t *classes = oracle->goal->examples->labels + example->first;
+    /* Under the any-number rule, keeping a true label spares a loss. */
+    float spared = oracle->head.absolute ? 1 : 0;
+    for (size_t i = 0; i < example->node_count; i++) {
         float *costs = self->energy.costs + i * self->labels;
         for (size_t k = 0; k < self->labels; k++) {
             bool has = class_labels ? class_labels[classes[i]] >> k & 1 : classes[i] == (int32_t)k;
             self->truth[i * self->labels + k] = has;
-            if (oracle->head.absolute) {
-                costs[k] += has ? self->losses[i] : -self->losses[i];
-            } else {
-                costs[k] -= has ? 0 : self->losses[i];
+            if (oracle->head.known[k]) {
+                costs[k] = self->losses[i] * (costs[k] + (has ? spared : -1));
             }
         }
     }
+    for (size_t e = 0; e < example->edge_count; e++) {
+        const uint32_t *ends = example->edges + 2 * e;
+        edge_scales[e] = sqrtf(self->losses[ends[0]] * self->losses[ends[1]]);
+    }
+    self->energy.edge_scales = edge_scales;
 }
 
 /* Stores the edges' costs. Two edges between the same nodes share their products, so each is left
@@ -117,7 +105,9 @@ static pcsem_status find_violator(const pcs_oracle *oracle, pcs_arena *scratch, 
     PCS_NEW(context, scratch, self->truth, count * self->labels);
     PCS_NEW(context, scratch, self->found, count * self->labels);
     PCS_NEW(context, scratch, self->differs, count);
-    add_losses(oracle, self);
+    float *edge_scales = NULL;
+    PCS_NEW(context, scratch, edge_scales, self->example->edge_count);
+    add_losses(oracle, self, edge_scales);
     pcsem_mrf problem = pcs_costs_problem(&self->energy, head->absolute ? PCSEM_RULE_ANY_NUMBER
                                                                         : PCSEM_RULE_EXACTLY_ONE);
     if (head->absolute) {
@@ -136,6 +126,7 @@ static void add_nodes(const pcs_oracle *oracle, search *self, pcs_shard *shard) 
         for (size_t k = 0; k < self->labels; k++) {
             amounts[k] = self->truth[i * self->labels + k] - self->found[i * self->labels + k];
             wrong += fabsf(amounts[k]);
+            amounts[k] *= self->losses[i];
         }
         self->differs[i] = wrong > 0;
         if (wrong > 0) {
@@ -162,7 +153,7 @@ static void add_edge(const search *self, size_t edge, const pcs_shard *shard, fl
             if (product == 0.25F && self->tables) {
                 product = self->tables[(edge * labels + k) * labels + l] < 0 ? 0.5F : 0;
             }
-            amounts[l] = truth * far_truth[l] - product;
+            amounts[l] = (truth * far_truth[l] - product) * self->energy.edge_scales[edge];
         }
         pcs_table_add(&shard->edges, self->example->edge_rows + edge * shard->edges.width, k,
                       amounts);
@@ -185,29 +176,27 @@ static pcsem_status search_example(const pcs_oracle *oracle, pcs_arena *scratch,
     return PCSEM_OK;
 }
 
-static pcsem_status search_shard(void *job, pcs_span span) {
-    const pcs_oracle *oracle = job;
-    const pcs_examples *examples = oracle->goal->examples;
-    pcs_shard *shard = &oracle->shards[span.chunk];
-    pcs_arena *scratch = &oracle->scratch[span.worker];
+/* Searches every `step`th example from `first`. */
+static pcsem_status search_examples(const pcs_oracle *oracle, pcs_arena *scratch, size_t first,
+                                    size_t step, pcs_shard *shard) {
     memset(shard->nodes.values, 0, pcs_table_size(&shard->nodes) * sizeof(float));
     memset(shard->edges.values, 0, pcs_table_size(&shard->edges) * sizeof(float));
     shard->loss = 0;
-    for (size_t i = span.chunk; i < examples->count; i += oracle->shard_count) {
-        if (examples->items[i].fold != oracle->held_out) {
-            pcs_arena_reset(scratch);
-            PCS_TRY(search_example(oracle, scratch, &examples->items[i], shard));
-        }
+    for (size_t i = first; i < oracle->example_count; i += step) {
+        pcs_arena_reset(scratch);
+        PCS_TRY(search_example(oracle, scratch, oracle->examples[i], shard));
     }
     return PCSEM_OK;
 }
 
-pcsem_status pcs_oracle_find_plane(void *oracle, const float *weights, float *slope,
-                                   double *offset) {
-    pcs_oracle *self = oracle;
-    const pcs_head *prior = self->goal->prior;
-    const pcs_weight_layout *layout = &self->goal->layout;
-    pcs_layout_expand(layout, prior, weights, &self->head);
+static pcsem_status search_shard(void *job, pcs_span span) {
+    const pcs_oracle *oracle = job;
+    return search_examples(oracle, &oracle->scratch[span.worker], span.chunk, oracle->shard_count,
+                           &oracle->shards[span.chunk]);
+}
+
+/* Leaves the sums in the first shard. */
+static pcsem_status search_all(pcs_oracle *self) {
     PCS_TRY(pcs_parallel(self->context, self->shard_count, 1, search_shard, self));
     pcs_shard *total = self->shards;
     for (const pcs_shard *shard = total + 1; shard < total + self->shard_count; shard++) {
@@ -215,14 +204,56 @@ pcsem_status pcs_oracle_find_plane(void *oracle, const float *weights, float *sl
         pcs_add_scaled(total->edges.values, shard->edges.values, 1, pcs_table_size(&total->edges));
         total->loss += shard->loss;
     }
+    return PCSEM_OK;
+}
+
+static pcsem_status find_plane(void *oracle, size_t block, const float *weights, float *slope,
+                               double *offset) {
+    pcs_oracle *self = oracle;
+    const pcs_head *prior = self->goal->prior;
+    const pcs_weight_layout *layout = &self->goal->layout;
+    pcs_shard *total = self->shards;
+    pcs_layout_expand(layout, prior, weights, &self->head);
+    PCS_TRY(block == PCS_ALL_BLOCKS
+                ? search_all(self)
+                : search_examples(self, self->scratch, block, self->risk.block_count, total));
     pcs_layout_reduce(layout, &total->nodes, &total->edges, slope);
     float scale = 1 / (float)PCS_MAX(self->node_count, (size_t)1);
-    for (size_t i = 0; i < layout->dimension; i++) {
-        slope[i] *= scale;
-    }
+    pcs_scale(slope, scale, layout->dimension);
     double by_prior =
         pcs_inner_product(total->nodes.values, prior->nodes.values, pcs_table_size(&total->nodes)) +
         pcs_inner_product(total->edges.values, prior->edges.values, pcs_table_size(&total->edges));
     *offset = (total->loss - by_prior) * scale;
+    return PCSEM_OK;
+}
+
+pcsem_status pcs_oracle_new(pcsem_context *context, pcs_arena *arena, pcs_arena *scratch,
+                            const pcs_goal *goal, size_t held_out, pcs_oracle *oracle) {
+    const pcs_examples *examples = goal->examples;
+    const pcs_head *prior = goal->prior;
+    *oracle = (pcs_oracle){
+        .context = context, .goal = goal, .held_out = held_out, .head = *prior, .scratch = scratch};
+    oracle->head.margin = 0;
+    PCS_ALLOCATED(context, oracle->examples = (const pcs_example **)pcs_arena_take(
+                               arena, examples->count, sizeof(pcs_example *)));
+    for (size_t i = 0; i < examples->count; i++) {
+        if (examples->items[i].fold != held_out) {
+            oracle->examples[oracle->example_count++] = &examples->items[i];
+            oracle->node_count += examples->items[i].node_count;
+        }
+    }
+    size_t dimension = goal->layout.dimension;
+    size_t blocks = PCS_MIN(oracle->example_count, MOST_BLOCK_WEIGHTS / (dimension + 1));
+    oracle->risk = (pcs_risk){dimension, PCS_MAX(blocks, (size_t)1), find_plane, oracle};
+    size_t lines = pcs_table_lines(&prior->nodes) + pcs_table_lines(&prior->edges);
+    size_t worthwhile = (examples->node_count + examples->edge_count) / (ROWS_A_LINE * lines);
+    oracle->shard_count = PCS_MIN(worthwhile + 1, (size_t)MOST_SHARDS);
+    PCS_TRY(pcs_table_copy(context, arena, &prior->nodes, &oracle->head.nodes));
+    PCS_TRY(pcs_table_copy(context, arena, &prior->edges, &oracle->head.edges));
+    PCS_NEW(context, arena, oracle->shards, oracle->shard_count);
+    for (size_t s = 0; s < oracle->shard_count; s++) {
+        PCS_TRY(pcs_table_copy(context, arena, &prior->nodes, &oracle->shards[s].nodes));
+        PCS_TRY(pcs_table_copy(context, arena, &prior->edges, &oracle->shards[s].edges));
+    }
     return PCSEM_OK;
 }

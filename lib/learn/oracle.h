@@ -1,8 +1,9 @@
-/* The structured hinge loss of a head on some examples, as the cutting-plane solver wants it. */
+/* The structured hinge loss of a head on some examples, as the solvers want it. */
 #ifndef PCS_LEARN_ORACLE_H
 #define PCS_LEARN_ORACLE_H
 
 #include "learn/layout.h"
+#include "learn/svm.h"
 
 /* What a head is to learn. */
 typedef struct pcs_goal {
@@ -19,8 +20,11 @@ typedef struct pcs_shard pcs_shard;
 typedef struct pcs_oracle {
     pcsem_context *context;
     const pcs_goal *goal;
-    size_t held_out; /* A fold, or PCS_NO_FOLD. */
+    size_t held_out;              /* A fold, or PCS_NO_FOLD. */
+    const pcs_example **examples; /* Those that are not held out. */
+    size_t example_count;
     size_t node_count;
+    pcs_risk risk; /* The mean loss a node. */
     pcs_head head; /* At the weights last expanded into it. */
     pcs_shard *shards;
     size_t shard_count;
@@ -30,9 +34,5 @@ typedef struct pcs_oracle {
 /* `scratch` is an arena for each of the context's threads. */
 pcsem_status pcs_oracle_new(pcsem_context *context, pcs_arena *arena, pcs_arena *scratch,
                             const pcs_goal *goal, size_t held_out, pcs_oracle *oracle);
-
-/* A pcs_plane_finder for the mean loss a node. */
-pcsem_status pcs_oracle_find_plane(void *oracle, const float *weights, float *slope,
-                                   double *offset);
 
 #endif

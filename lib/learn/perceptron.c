@@ -12,6 +12,7 @@
 enum {
     BATCH = 128,
     NOISE_LENGTH = 8192,
+    MOST_VISITS_A_ROW = 60,
     MOST_HIDDEN = 1024
 };
 
@@ -223,6 +224,7 @@ pcsem_status pcs_perceptron_fit(pcsem_context *context, pcs_arena *scratch,
     PCS_TRY(list_draws(context, scratch, &self, fold));
     PCS_TRY(take_buffers(context, scratch, &self));
     randomise(&self);
+    visits = PCS_MIN(visits, MOST_VISITS_A_ROW * data->sample->count);
     size_t steps = self.draw_count > 0 ? visits / BATCH : 0;
     for (size_t step = 0; step < steps; step++) {
         PCS_TRY(step % 64 == 0 ? pcs_poll_cancel(context) : PCSEM_OK);

@@ -16,7 +16,7 @@ typedef struct pcs_perceptron {
 pcsem_status pcs_perceptron_new(pcsem_context *context, pcs_arena *arena, size_t width,
                                 size_t hidden, size_t class_count, pcs_perceptron *perceptron);
 
-/* Learns from about `visits` rows, drawn by weight from outside `fold`. */
+/* Learns from up to `visits` rows, drawn by weight from outside `fold`. */
 pcsem_status pcs_perceptron_fit(pcsem_context *context, pcs_arena *scratch,
                                 const pcs_quantised *data, size_t fold, size_t visits,
                                 uint64_t seed, pcs_perceptron *perceptron);

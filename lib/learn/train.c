@@ -11,7 +11,10 @@ static const double rows_for_edge_trees = 50000;
 static const size_t rows_for_others = 16000;
 static const double nodes_for_scores = 80000;
 static const double nodes_for_others = 20000;
-static const double relaxed_cells = 5e6;
+static const double relaxed_cells = 3e7;
+static const size_t piece_for_scores = 2000;
+static const size_t piece_with_edges = 256;
+static const size_t piece_without_edges = 32;
 static const size_t halo_hops = 3;
 static const float pruning_margin = 5;
 
@@ -66,6 +69,7 @@ static pcsem_status start_network(trainer *self, const pcsem_learn_options *give
                                .options = *given};
     pcs_learn_options_fill(&info->options, &usual_options);
     pcsem_learn_options implied = {.edge_map = info->options.node_map,
+
                                    .tolerance =
                                        info->options.oracle == PCSEM_ORACLE_QPBO ? 0.1 : 0.05};
     pcs_learn_options_fill(&info->options, &implied);
@@ -112,7 +116,7 @@ static double node_budget(const trainer *self) {
         cells +=
             (double)self->lesson.graphs[g].edge_count * pow((double)self->lesson.class_count, 2);
     }
-    double affordable = (relaxed ? relaxed_cells : 3 * relaxed_cells) * (nodes + 1) / (cells + 1);
+    double affordable = (relaxed ? relaxed_cells : 2 * relaxed_cells) * (nodes + 1) / (cells + 1);
     return cells > 0 ? fmin(nodes_for_others, fmax(affordable, 1000)) : nodes_for_others;
 }
 
@@ -125,6 +129,8 @@ static pcsem_status make_examples(trainer *self) {
                                  .edge_map = &self->network->edge_map,
                                  .most_nodes = (size_t)(budget * fmax(self->options->effort, 0.1))};
     source.halo = self->has_scores && self->network->edge_map.kind ? halo_hops : 0;
+    source.piece_nodes = self->has_scores ? piece_for_scores : piece_with_edges;
+    source.piece_nodes = self->network->edge_map.kind ? source.piece_nodes : piece_without_edges;
     pcs_progress(self->context, "mapping examples", 0);
     return pcs_examples_make(self->context, &self->scratch, &source, &self->examples);
 }
@@ -154,6 +160,12 @@ static pcsem_status learn_classes(trainer *self) {
     course.plan.objects = self->lesson.objects;
     course.has_prior = self->has_scores && !head->absolute;
     course.info = &self->network->info;
+    /* Frank-Wolfe measures faster where the oracle is dear and the weights have far to go. */
+    bool is_dear = head->absolute || self->examples.node_count >= PCS_MANY_NODES;
+    pcsem_learn_options usual = {.solver = is_dear && !course.has_prior
+                                               ? PCSEM_SOLVER_FRANK_WOLFE
+                                               : PCSEM_SOLVER_CUTTING_PLANES};
+    pcs_learn_options_fill(&course.info->options, &usual);
     head->margin = course.has_prior ? pruning_margin : 0;
     for (size_t k = 0; k < head->label_count; k++) {
         head->known[k] = self->places.totals[k] > 0;

@@ -10,24 +10,24 @@
 #include <string.h>
 
 enum {
-    NODES_FOR_ONE_FOLD = 3000, /* From here on one fold validates well enough. */
+
     MOST_STEPS = 7
 };
 
-/* C is in units of the number of nodes, so that one range serves small and large sets. */
-static const double first_c = 0.1;
+/* C weighs the sum of the losses. The first is this over the square root of the number of nodes. */
+static const double first_c = 2.5;
 static const double first_c_with_prior = 0.0003;
-static const double first_c_if_relaxed = 0.9;
+
 static const double c_step = 3;
 static const double least_gain = 0.002;
-static const size_t most_iterations = 300;
+
 static const float potts_strengths[] = {0, 0.25F, 0.5F, 1, 1.5F, 2, 3, 4, 6, 8, 12, 16, 24};
 
 typedef struct pupil {
     pcs_arena arena;
     pcs_arena *scratch; /* One a thread. */
     pcs_oracle oracle;
-    pcs_svm *svm;
+    void *svm;
     pcs_svm_result result;
 } pupil;
 
@@ -36,6 +36,7 @@ typedef struct tutor {
     const pcs_course *course;
     pcs_head *head;
     pcs_arena arena;
+    const pcs_svm_solver *solver;
     pcs_goal goal;
     pcs_trial trial;
     double merit; /* Of the head as it stands. */
@@ -103,7 +104,7 @@ static pcsem_status enrol_pupils(tutor *self) {
     PCS_TRY(pcs_find_backend(context, prior->absolute ? "qpbo" : "trws", &self->goal.backend));
     PCS_TRY(
         pcs_layout_new(context, &self->arena, examples, prior, &course->plan, &self->goal.layout));
-    bool needs_all = examples->node_count < NODES_FOR_ONE_FOLD && course->info->options.c == 0;
+    bool needs_all = examples->node_count < PCS_MANY_NODES && course->info->options.c == 0;
     size_t folds = needs_all ? examples->fold_count : 1;
     self->pupil_count = 1 + (examples->fold_count > 1 && !course->class_labels ? folds : 0);
     for (size_t p = 0; p < self->pupil_count; p++) {
@@ -111,18 +112,20 @@ static pcsem_status enrol_pupils(tutor *self) {
         PCS_TRY(p > 0 ? equip(context, own) : PCSEM_OK);
         PCS_TRY(pcs_oracle_new(context, &own->arena, own->scratch, &self->goal,
                                p > 0 ? p - 1 : PCS_NO_FOLD, &own->oracle));
-        PCS_TRY(pcs_svm_new(context, &own->arena, self->goal.layout.dimension,
-                            pcs_oracle_find_plane, &own->oracle, &own->svm));
+        PCS_TRY(self->solver->start(context, &own->arena, &own->oracle.risk, &own->svm));
     }
     return PCSEM_OK;
 }
 
 static pcsem_status study(void *job, pcs_span span) {
     tutor *self = job;
+    /* A tolerance under the usual ones is a request to take as long as it needs. */
+    double tightness = fmin(fmax(0.05 / self->course->info->options.tolerance, 1), 100);
+    size_t most_iterations = (size_t)(tightness * (double)self->solver->usual_iterations);
     for (pupil *own = self->pupils + span.begin; own < self->pupils + span.end; own++) {
         double c = self->c * (double)PCS_MAX(own->oracle.node_count, (size_t)1);
-        PCS_TRY(pcs_svm_solve(own->svm, c, self->course->info->options.tolerance, most_iterations,
-                              &own->result));
+        PCS_TRY(self->solver->solve(own->svm, c, self->course->info->options.tolerance,
+                                    most_iterations, &own->result));
         pcs_head head = own->oracle.head;
         head.margin = self->head->margin;
         pcs_layout_expand(&self->goal.layout, self->goal.prior, own->result.weights, &head);
@@ -153,7 +156,7 @@ static pcsem_status climb(tutor *self) {
     double given = course->info->options.c;
     PCS_TRY(enrol_pupils(self));
     bool relaxed = self->head->absolute;
-    double c = relaxed ? first_c_if_relaxed : first_c;
+    double c = (relaxed ? c_step : 1) * first_c / sqrt((double)course->examples->node_count);
     c = course->has_prior ? first_c_with_prior : c;
     c = given > 0 ? given : c;
     /* The relaxed oracle is slow, and slower as C grows. */
@@ -182,6 +185,8 @@ static pcsem_status teach(tutor *self) {
     const pcs_course *course = self->course;
     const pcsem_learn_options *options = &course->info->options;
     bool is_potts = course->plan.type == PCSEM_EDGES_POTTS;
+    self->solver =
+        options->solver == PCSEM_SOLVER_FRANK_WOLFE ? &pcs_frank_wolfe : &pcs_cutting_planes;
     PCS_TRY(equip(self->context, &self->pupils[0]));
     PCS_TRY(pcs_trial_new(self->context, &self->arena, course->examples, self->head->label_count,
                           options->loss, &self->trial));

@@ -5,6 +5,10 @@
 
 #include "learn/oracle.h"
 
+enum {
+    PCS_MANY_NODES = 3000 /* From here on one fold validates well enough. */
+};
+
 typedef struct pcs_course {
     const pcs_examples *examples;
     pcs_edge_plan plan;

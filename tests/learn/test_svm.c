@@ -8,17 +8,20 @@
 
 enum {
     POINTS = 300,
+    BLOCKS = 100,
     DIMENSION = 150
 };
 
 /* Rows are points times their signs, so the risk is the mean of max(0, 1 - row . w). */
 static float points[POINTS][DIMENSION];
 
-static pcsem_status hinge_plane(void *user, const float *weights, float *slope, double *offset) {
+static pcsem_status hinge_plane(void *user, size_t block, const float *weights, float *slope,
+                                double *offset) {
     (void)user;
     memset(slope, 0, DIMENSION * sizeof *slope);
     *offset = 0;
-    for (size_t i = 0; i < POINTS; i++) {
+    bool all = block == PCS_ALL_BLOCKS;
+    for (size_t i = all ? 0 : block; i < POINTS; i += all ? 1 : BLOCKS) {
         if (pcs_inner_product(points[i], weights, DIMENSION) < 1) {
             pcs_add_scaled(slope, points[i], 1.0F / POINTS, DIMENSION);
             *offset += 1.0 / POINTS;
@@ -44,20 +47,25 @@ static double binary_optimum(double c) {
     return total - pcs_inner_product(weights, weights, DIMENSION) / 2;
 }
 
-START_TEST(cutting_planes_reach_the_optimum_of_a_binary_svm) {
+START_TEST(both_solvers_reach_the_optimum_of_a_binary_svm) {
     pcs_random random = {1};
     for (size_t at = 0; at < (size_t)POINTS * DIMENSION; at++) {
         points[at / DIMENSION][at % DIMENSION] = gaussian(&random) + 0.08F;
     }
     pcs_arena arena = pcs_arena_new(context);
-    pcs_svm *svm = NULL;
-    OK(pcs_svm_new(context, &arena, DIMENSION, hinge_plane, NULL, &svm));
-    for (int power = -1; power <= 1; power++) {
-        double c = pow(10, power);
+    const pcs_risk risk = {DIMENSION, BLOCKS, hinge_plane, NULL};
+    const pcs_svm_solver *solvers[] = {&pcs_cutting_planes, &pcs_frank_wolfe};
+    void *states[2];
+    OK(solvers[0]->start(context, &arena, &risk, &states[0]));
+    OK(solvers[1]->start(context, &arena, &risk, &states[1]));
+    for (size_t round = 0; round < 6; round++) {
+        const double costs[] = {0.1, 1, 10};
+        double c = costs[round / 2];
+        double tolerance = round % 2 ? 1e-3 : 1e-4;
         pcs_svm_result result;
-        OK(pcs_svm_solve(svm, c, 1e-4, 5000, &result));
-        ck_assert_double_le(result.gap, 1e-4);
-        ck_assert_double_eq_tol(result.objective / binary_optimum(c), 1, 2e-4);
+        OK(solvers[round % 2]->solve(states[round % 2], c, tolerance, 20000, &result));
+        ck_assert_double_le(result.gap, tolerance);
+        ck_assert_double_eq_tol(result.objective / binary_optimum(c), 1, 2 * tolerance);
     }
     pcs_arena_release(&arena);
 }
@@ -128,11 +136,13 @@ static double score_of(const problem *self, unsigned bits) {
     for (size_t at = 0; at < (size_t)NODES * LABELS; at++) {
         size_t i = at / LABELS;
         pcs_table_sum(&head->nodes, self->example.node_rows + 2 * i, 0, scores);
-        total += bits >> at & 1 ? scores[at % LABELS] : 0;
+        total += bits >> at & 1 ? losses[i] * scores[at % LABELS] : 0;
         pcs_table_sum(&head->edges, self->example.edge_rows + 2 * i, at % LABELS, scores);
         unsigned near = bits >> ((size_t)path[2 * i] * LABELS + at % LABELS) & 1;
         for (unsigned l = 0; l < LABELS; l++) {
-            total += near & bits >> (path[2 * i + 1] * LABELS + l) ? scores[l] : 0;
+            total += near & bits >> (path[2 * i + 1] * LABELS + l)
+                         ? sqrtf(losses[path[2 * i]] * losses[path[2 * i + 1]]) * scores[l]
+                         : 0;
         }
     }
     return total;
@@ -166,7 +176,7 @@ static double plane_height(problem *self, float spread, pcs_random *random) {
         weights[i] = spread * gaussian(random);
     }
     double offset = 0;
-    OK(pcs_oracle_find_plane(&self->oracle, weights, slope, &offset));
+    OK(self->oracle.risk.find_plane(&self->oracle, PCS_ALL_BLOCKS, weights, slope, &offset));
     return offset - pcs_inner_product(slope, weights, dimension);
 }
 
@@ -208,8 +218,11 @@ START_TEST(the_duality_gap_closes_on_a_small_problem) {
     pcs_arena arena = pcs_arena_new(context);
     test_graph data = chain_graph(&arena, 120, 1.5F, 5);
     for (pcsem_oracle oracle = PCSEM_ORACLE_TRWS; oracle <= PCSEM_ORACLE_QPBO; oracle++) {
-        pcsem_learn_options options = {
-            .node_map = PCSEM_MAP_LINEAR, .oracle = oracle, .c = 0.3, .tolerance = 1e-3};
+        pcsem_learn_options options = {.node_map = PCSEM_MAP_LINEAR,
+                                       .oracle = oracle,
+                                       .solver = PCSEM_SOLVER_CUTTING_PLANES,
+                                       .c = 0.3,
+                                       .tolerance = 1e-3};
         const pcs_network *network = train_on(&arena, lesson_of(&data), options);
         ck_assert_double_le(pcs_network_describe(network)->duality_gap, 1e-3);
         ck_assert_double_gt(accuracy(&arena, network, &data), 0.9);
@@ -217,6 +230,6 @@ START_TEST(the_duality_gap_closes_on_a_small_problem) {
     pcs_arena_release(&arena);
 }
 
-TEST_MAIN(cutting_planes_reach_the_optimum_of_a_binary_svm,
+TEST_MAIN(both_solvers_reach_the_optimum_of_a_binary_svm,
           planes_touch_the_hinge_loss_for_every_edge_type, relaxed_planes_touch_the_roof_dual,
           the_duality_gap_closes_on_a_small_problem)

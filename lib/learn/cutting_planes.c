@@ -31,39 +31,37 @@ typedef struct plane {
     bool live;
 } plane;
 
-struct pcs_svm {
+typedef struct cutter {
     pcsem_context *context;
     pcs_arena *arena;
     size_t dimension;
-    pcs_plane_finder find_plane;
-    void *user;
+    pcs_risk risk;
     bool started;
     double stride; /* How far towards the dual's w the oracle is asked. */
     float *best;
     float *query;
     plane planes[MOST_PLANES];
     double gram[MOST_PLANES][MOST_PLANES];
-};
+} cutter;
 
-pcsem_status pcs_svm_new(pcsem_context *context, pcs_arena *arena, size_t dimension,
-                         pcs_plane_finder find_plane, void *user, pcs_svm **out) {
-    pcs_svm *svm = NULL;
+static pcsem_status start(pcsem_context *context, pcs_arena *arena, const pcs_risk *risk,
+                          void **state) {
+    cutter *svm = NULL;
     PCS_NEW_ZEROED(context, arena, svm, 1);
     svm->context = context;
     svm->arena = arena;
-    svm->dimension = dimension;
-    svm->find_plane = find_plane;
-    svm->user = user;
+    svm->dimension = risk->dimension;
+    svm->risk = *risk;
     svm->stride = 0.5;
     svm->planes[0].live = true;
     svm->planes[0].alpha = 1;
-    PCS_NEW_ZEROED(context, arena, svm->best, dimension);
-    PCS_NEW_ZEROED(context, arena, svm->query, dimension);
-    *out = svm;
+    PCS_NEW_ZEROED(context, arena, svm->best, risk->dimension);
+    PCS_NEW_ZEROED(context, arena, svm->query, risk->dimension);
+    *state = svm;
     return PCSEM_OK;
 }
 
-static double best_objective(const pcs_svm *svm, double c) {
+static double best_objective(const cutter *svm, double c) {
     double risk = 0;
     for (size_t j = 0; j < MOST_PLANES; j++) {
         risk = svm->planes[j].live ? fmax(risk, svm->planes[j].at_best) : risk;
@@ -72,7 +70,7 @@ static double best_objective(const pcs_svm *svm, double c) {
 }
 
 /* Moves weight to the plane `up` from the one that gains most by it. */
-static void dual_step(pcs_svm *svm, const size_t *live, size_t count, size_t up) {
+static void dual_step(cutter *svm, const size_t *live, size_t count, size_t up) {
     plane *planes = svm->planes;
     size_t down = up;
     double greatest = 0;
@@ -99,7 +97,7 @@ static void dual_step(pcs_svm *svm, const size_t *live, size_t count, size_t up)
 }
 
 /* Solves the restricted dual to within `slack`, two weights at a time, and returns its value. */
-static double solve_dual(pcs_svm *svm, double c, double slack) {
+static double solve_dual(cutter *svm, double c, double slack) {
     plane *planes = svm->planes;
     size_t live[MOST_PLANES];
     size_t count = 0;
@@ -130,7 +128,7 @@ static double solve_dual(pcs_svm *svm, double c, double slack) {
     return value;
 }
 
-static void measure_plane(pcs_svm *svm, size_t index) {
+static void measure_plane(cutter *svm, size_t index) {
     plane *own = &svm->planes[index];
     for (size_t j = 1; j < MOST_PLANES; j++) {
         if (svm->planes[j].live) {
@@ -143,7 +141,7 @@ static void measure_plane(pcs_svm *svm, size_t index) {
 }
 
 /* A weighted mean of planes is a plane too, and leaves the dual's solution as it is. */
-static void merge_planes(pcs_svm *svm, size_t kept, size_t dropped) {
+static void merge_planes(cutter *svm, size_t kept, size_t dropped) {
     plane *into = &svm->planes[kept];
     plane *from = &svm->planes[dropped];
     double share = from->alpha > 0 ? from->alpha / (from->alpha + into->alpha) : 0;
@@ -158,7 +156,7 @@ static void merge_planes(pcs_svm *svm, size_t kept, size_t dropped) {
     measure_plane(svm, kept);
 }
 
-static size_t lightest_plane(const pcs_svm *svm, size_t except) {
+static size_t lightest_plane(const cutter *svm, size_t except) {
     size_t lightest = except == 1 ? 2 : 1;
     for (size_t j = 1; j < MOST_PLANES; j++) {
         if (j != except && svm->planes[j].alpha < svm->planes[lightest].alpha) {
@@ -169,7 +167,7 @@ static size_t lightest_plane(const pcs_svm *svm, size_t except) {
 }
 
 /* Forgets planes that have long had no weight, and returns a free index. */
-static size_t make_room(pcs_svm *svm) {
+static size_t make_room(cutter *svm) {
     size_t free_index = 0;
     for (size_t j = MOST_PLANES - 1; j > 0; j--) {
         plane *own = &svm->planes[j];
@@ -184,7 +182,7 @@ static size_t make_room(pcs_svm *svm) {
     return free_index;
 }
 
-static void place_query(pcs_svm *svm, double stride) {
+static void place_query(cutter *svm, double stride) {
     memset(svm->query, 0, svm->dimension * sizeof *svm->query);
     pcs_add_scaled(svm->query, svm->best, (float)(1 - stride), svm->dimension);
     for (size_t j = 1; j < MOST_PLANES; j++) {
@@ -197,14 +195,15 @@ static void place_query(pcs_svm *svm, double stride) {
 
 /* Asks the oracle at the query, which becomes the best w if it is better. An oracle that is only
  * approximate can miss a plane that is already known, so all of them judge both points. */
-static pcsem_status add_plane(pcs_svm *svm, double c, double stride) {
+static pcsem_status add_plane(cutter *svm, double c, double stride) {
     place_query(svm, stride);
     size_t index = make_room(svm);
     plane *fresh = &svm->planes[index];
     if (!fresh->slope) {
         PCS_NEW(svm->context, svm->arena, fresh->slope, svm->dimension);
     }
-    PCS_TRY(svm->find_plane(svm->user, svm->query, fresh->slope, &fresh->offset));
+    PCS_TRY(svm->risk.find_plane(svm->risk.user, PCS_ALL_BLOCKS, svm->query, fresh->slope,
+                                 &fresh->offset));
     fresh->live = true;
     fresh->idle = 0;
     measure_plane(svm, index);
@@ -231,8 +230,9 @@ static pcsem_status add_plane(pcs_svm *svm, double c, double stride) {
     return PCSEM_OK;
 }
 
-pcsem_status pcs_svm_solve(pcs_svm *svm, double c, double tolerance, size_t most_iterations,
-                           pcs_svm_result *result) {
+static pcsem_status solve(void *state, double c, double tolerance, size_t most_iterations,
+                          pcs_svm_result *result) {
+    cutter *svm = state;
     double total = 0;
     for (size_t j = 0; j < MOST_PLANES; j++) {
         total += svm->planes[j].alpha;
@@ -257,3 +257,5 @@ pcsem_status pcs_svm_solve(pcs_svm *svm, double c, double tolerance, size_t most
         PCS_TRY(add_plane(svm, c, svm->stride));
     }
 }
+
+const pcs_svm_solver pcs_cutting_planes = {start, solve, 300};
