@@ -1,9 +1,9 @@
-/* Building a field: count choices, list each free node's edges, lay the nodes out breadth-first,
- * then fetch the costs on all threads. A node fills its own costs and its tables to later nodes,
- * so no two threads write to one place and every sum has a fixed order. */
+/* A field's costs, fetched on all threads. A node fills its own costs and its tables to later
+ * nodes, so no two threads write to one place and every sum has a fixed order. */
 #include "infer/field.h"
 
 #include "base/threads.h"
+#include "infer/layout.h"
 
 #include <string.h>
 
@@ -13,25 +13,11 @@ enum {
     EDGE_CHUNK = 8192
 };
 
-/* An edge as one of its nodes sees it. */
-typedef struct incidence {
-    uint32_t end; /* Twice the edge's index, plus one if this node is its second. */
-    uint32_t other;
-} incidence;
-
 typedef struct builder {
     pcs_field *field;
     const pcsem_mrf *problem;
     uint32_t *counts;
-    /* Node i's edges to free nodes begin at starts[2i], and those to fixed ones at starts[2i+1]. */
-    uint32_t *starts;
-    incidence *incidences;
-    uint32_t *places;    /* Of each free node in the field. */
-    uint32_t *last_arc;  /* By place: the newest arc that leads there. */
-    uint32_t *edge_arcs; /* For an edge between free nodes: its arc from the earlier one. */
-    size_t message_count;
-    size_t table_count;
-    size_t slot_count;
+    pcs_layout layout;
     double *chunk_sums;
 } builder;
 
@@ -91,159 +77,15 @@ static pcsem_status add_to_constant(builder *build, pcs_arena *arena, size_t cou
     return PCSEM_OK;
 }
 
-/* Whether an end is free is a coin toss, so these loops do without branches. */
-static pcsem_status list_incidences(builder *build, pcs_arena *arena) {
-    pcsem_context *context = build->field->context;
-    const uint32_t *edges = build->problem->edges;
-    const uint32_t *counts = build->counts;
-    uint32_t *free_ends = NULL;
-    uint32_t *starts = NULL;
-    size_t lists = 2 * build->problem->node_count;
-    PCS_NEW(context, arena, free_ends, 2 * build->problem->edge_count + 1);
-    PCS_NEW_ZEROED(context, arena, starts, lists + 2);
-    uint32_t total = 0;
-    for (uint32_t end = 0; end < 2 * build->problem->edge_count; end++) {
-        free_ends[total] = end;
-        total += counts[edges[end]] > 1;
-    }
-    for (uint32_t n = 0; n < total; n++) {
-        uint32_t end = free_ends[n];
-        starts[2 * edges[end] + (counts[edges[end ^ 1]] == 1) + 2]++;
-    }
-    for (size_t list = 2; list < lists + 2; list++) {
-        starts[list] += starts[list - 1];
-    }
-    PCS_NEW(context, arena, build->incidences, total);
-    for (uint32_t n = 0; n < total; n++) {
-        uint32_t end = free_ends[n];
-        uint32_t other = edges[end ^ 1];
-        build->incidences[starts[2 * edges[end] + (counts[other] == 1) + 1]++] =
-            (incidence){end, other};
-    }
-    build->starts = starts;
-    build->edge_arcs = free_ends;
-    return PCSEM_OK;
-}
-
-static void enqueue(builder *build, uint32_t source) {
-    pcs_field *field = build->field;
-    uint32_t place = field->node_count++;
-    build->places[source] = place;
-    build->last_arc[place] = PCS_NONE;
-    field->nodes[place] = (pcs_node){
-        .source = source, .count = build->counts[source], .slot = (uint32_t)build->slot_count};
-    build->slot_count += pcs_quads(build->counts[source]);
-}
-
-static bool has_arc(const builder *build, const pcs_node *node, uint32_t other) {
-    return build->last_arc[other] != PCS_NONE && build->last_arc[other] >= node->first_arc;
-}
-
-static void add_earlier_arc(builder *build, const pcs_node *node, uint32_t other, uint32_t edge) {
-    pcs_field *field = build->field;
-    const pcs_node *earlier = &field->nodes[other];
-    uint32_t quads = pcs_quads(earlier->count);
-    uint32_t twin_index = build->edge_arcs[edge];
-    pcs_arc *twin = &field->arcs[twin_index];
-    twin->outbox = (uint32_t)build->message_count;
-    build->message_count += pcs_quads(node->count);
-    build->last_arc[other] = field->arc_count;
-    field->arcs[field->arc_count++] =
-        (pcs_arc){other, quads, twin->back_table, twin->table,
-                  earlier->inbox + (twin_index - earlier->first_arc) * quads};
-}
-
-static void add_later_arc(builder *build, const pcs_node *node, uint32_t other) {
-    pcs_field *field = build->field;
-    uint32_t other_count = field->nodes[other].count;
-    size_t table = build->table_count;
-    size_t back_table = table + (size_t)node->count * pcs_quads(other_count);
-    build->table_count = back_table + (size_t)other_count * pcs_quads(node->count);
-    build->message_count += pcs_quads(node->count);
-    build->last_arc[other] = field->arc_count;
-    field->arcs[field->arc_count++] =
-        (pcs_arc){other, pcs_quads(other_count), (uint32_t)table, (uint32_t)back_table, 0};
-}
-
-static void add_arcs(builder *build, uint32_t place) {
-    pcs_field *field = build->field;
-    pcs_node *node = &field->nodes[place];
-    const incidence *first = build->incidences + build->starts[2 * (size_t)node->source];
-    const incidence *end = build->incidences + build->starts[2 * (size_t)node->source + 1];
-    node->inbox = (uint32_t)build->message_count;
-    node->first_arc = field->arc_count;
-    for (const incidence *edge = first; edge < end; edge++) {
-        uint32_t other = build->places[edge->other];
-        if (other < place && !has_arc(build, node, other)) {
-            add_earlier_arc(build, node, other, edge->end / 2);
-        }
-    }
-    node->later_arc = field->arc_count;
-    for (const incidence *edge = first; edge < end; edge++) {
-        if (build->places[edge->other] == PCS_NONE) {
-            enqueue(build, edge->other);
-        }
-        uint32_t other = build->places[edge->other];
-        if (other > place) {
-            if (!has_arc(build, node, other)) {
-                add_later_arc(build, node, other);
-            }
-            build->edge_arcs[edge->end / 2] = build->last_arc[other];
-        }
-    }
-    node->end_arc = field->arc_count;
-}
-
-static void add_part(builder *build, uint32_t seed) {
-    pcs_field *field = build->field;
-    uint32_t begin = field->node_count;
-    uint32_t first_arc = field->arc_count;
-    enqueue(build, seed);
-    for (uint32_t place = begin; place < field->node_count; place++) {
-        add_arcs(build, place);
-    }
-    field->parts[field->part_count++] =
-        (pcs_part){.begin = begin,
-                   .end = field->node_count,
-                   .is_tree = (field->arc_count - first_arc) / 2 < field->node_count - begin,
-                   .energy = INFINITY};
-}
-
-static pcsem_status lay_out(builder *build, pcs_arena *arena) {
-    pcs_field *field = build->field;
-    size_t node_count = build->problem->node_count;
-    size_t free_nodes = 0;
-    size_t most_arcs = 0;
-    for (size_t i = 0; i < node_count; i++) {
-        free_nodes += build->counts[i] > 1;
-        most_arcs += build->starts[2 * i + 1] - build->starts[2 * i];
-    }
-    PCS_NEW(field->context, arena, field->nodes, free_nodes);
-    PCS_NEW(field->context, arena, field->parts, free_nodes);
-    PCS_NEW(field->context, arena, field->arcs, most_arcs);
-    PCS_NEW(field->context, arena, build->last_arc, free_nodes);
-    PCS_NEW(field->context, arena, build->places, node_count);
-    memset(build->places, -1, node_count * sizeof *build->places);
-    for (uint32_t i = 0; i < node_count; i++) {
-        if ((build->counts[i] > 1) & (build->places[i] == PCS_NONE)) {
-            add_part(build, i);
-        }
-    }
-    if (build->table_count > UINT32_MAX || build->slot_count > UINT32_MAX) {
-        return PCS_FAIL(field->context, PCSEM_ERROR_LIMIT,
-                        "the problem's tables exceed 64 GB: permit fewer labels");
-    }
-    field->slot_count = (uint32_t)build->slot_count;
-    return PCSEM_OK;
-}
-
 static pcsem_status take_values(const builder *build, pcs_arena *arena) {
     pcs_field *field = build->field;
-    PCS_NEW(field->context, arena, field->labels, build->slot_count * PCS_QUAD);
-    PCS_NEW(field->context, arena, field->costs, build->slot_count);
-    PCS_NEW(field->context, arena, field->beliefs, build->slot_count);
-    PCS_NEW(field->context, arena, field->tables, build->table_count);
-    PCS_NEW(field->context, arena, field->messages, build->message_count);
+    PCS_NEW(field->context, arena, field->labels, (size_t)field->slot_count * PCS_QUAD);
+    PCS_NEW(field->context, arena, field->costs, field->slot_count);
+    PCS_NEW(field->context, arena, field->beliefs, field->slot_count);
+    size_t spare = (size_t)PCS_QUAD * pcs_quads((uint32_t)build->problem->label_count);
+    PCS_NEW(field->context, arena, field->tables, build->layout.table_count + spare);
+    memset(field->tables + build->layout.table_count, 0, spare * sizeof(pcs_quad));
+    PCS_NEW(field->context, arena, field->messages, build->layout.message_count);
     PCS_NEW_ZEROED(field->context, arena, field->choices, field->node_count);
     PCS_NEW(field->context, arena, field->trial, field->node_count);
     return PCSEM_OK;
@@ -286,7 +128,7 @@ PCS_INLINE void fetch(const builder *build, uint32_t end, const uint32_t *own, s
                          second ? own_count : other_count, costs);
 }
 
-static pcsem_status fold_edge(const builder *build, const pcs_node *node, incidence edge) {
+static pcsem_status fold_edge(const builder *build, const pcs_node *node, pcs_incidence edge) {
     const pcs_field *field = build->field;
     float fetched[PCSEM_MRF_MAX_LABELS + 1];
     float *costs = pcs_node_costs(field, node);
@@ -301,9 +143,9 @@ static pcsem_status fold_edge(const builder *build, const pcs_node *node, incide
 }
 
 /* The back table is not yet in use, and is large enough to receive the costs. */
-static pcsem_status add_edge(const builder *build, const pcs_node *node, incidence edge) {
+static pcsem_status add_edge(const builder *build, const pcs_node *node, pcs_incidence edge) {
     const pcs_field *field = build->field;
-    const pcs_arc *arc = &field->arcs[build->edge_arcs[edge.end / 2]];
+    const pcs_arc *arc = &field->arcs[build->layout.edge_arcs[edge.end / 2]];
     const pcs_node *other = &field->nodes[arc->other];
     float *fetched = (float *)(field->tables + arc->back_table);
     fetch(build, edge.end, field->labels + pcs_first_choice(node), node->count,
@@ -356,18 +198,18 @@ static void transpose_table(const pcs_field *field, const pcs_node *node, const 
 static pcsem_status fill_node(const builder *build, uint32_t place, double *shifted) {
     const pcs_field *field = build->field;
     const pcs_node *node = &field->nodes[place];
-    const uint32_t *starts = build->starts + 2 * (size_t)node->source;
+    const uint32_t *starts = build->layout.starts + 2 * (size_t)node->source;
     for (uint32_t a = node->later_arc; a < node->end_arc; a++) {
         const pcs_arc *arc = &field->arcs[a];
         blank_table(field->tables + arc->table, node->count, field->nodes[arc->other].count);
     }
     for (uint32_t n = starts[0]; n < starts[1]; n++) {
-        if (build->places[build->incidences[n].other] > place) {
-            PCS_TRY(add_edge(build, node, build->incidences[n]));
+        if (build->layout.places[build->layout.incidences[n].other] > place) {
+            PCS_TRY(add_edge(build, node, build->layout.incidences[n]));
         }
     }
     for (uint32_t n = starts[1]; n < starts[2]; n++) {
-        PCS_TRY(fold_edge(build, node, build->incidences[n]));
+        PCS_TRY(fold_edge(build, node, build->layout.incidences[n]));
     }
     for (uint32_t a = node->later_arc; a < node->end_arc; a++) {
         const pcs_arc *arc = &field->arcs[a];
@@ -401,8 +243,7 @@ pcsem_status pcs_field_build(pcs_field *field, pcsem_context *context, pcs_arena
     if (!skip_fixed_edges) {
         PCS_TRY(add_to_constant(&build, arena, problem->edge_count, EDGE_CHUNK, sum_fixed_edges));
     }
-    PCS_TRY(list_incidences(&build, arena));
-    PCS_TRY(lay_out(&build, arena));
+    PCS_TRY(pcs_lay_out(field, arena, problem, build.counts, &build.layout));
     PCS_TRY(take_values(&build, arena));
     PCS_TRY(pcs_parallel(context, field->node_count, FILL_CHUNK, gather_choices, &build));
     return add_to_constant(&build, arena, field->node_count, FILL_CHUNK, fill_nodes);

@@ -30,10 +30,17 @@ typedef struct pcs_arc {
     uint32_t outbox;     /* This arc's message, in the other's inbox. */
 } pcs_arc;
 
+enum {
+    PCS_MOST_BLOCKS = 16
+};
+
 /* A connected range of nodes, and how far it is solved. */
 typedef struct pcs_part {
     uint32_t begin;
     uint32_t end;
+    /* A large part begins with blocks that have no arcs between them. One more start ends them. */
+    uint32_t *block_starts;
+    uint32_t block_count;
     uint32_t iterations;
     bool is_tree;
     bool timed_out;
@@ -53,8 +60,8 @@ typedef struct pcs_field {
     pcs_part *parts;
     uint32_t *labels; /* The problem's label for each choice. */
     pcs_quad *costs;
-    pcs_quad *tables;
-    double constant; /* All that was folded and shifted away; INFINITY if nothing is feasible. */
+    pcs_quad *tables; /* Each can be read to a multiple of four rows. */
+    double constant;  /* All that was folded and shifted away; INFINITY if nothing is feasible. */
     int32_t *fixed_labels; /* By the problem's index; -1 for the free nodes. */
 
     uint32_t *choices; /* The best labelling so far. */

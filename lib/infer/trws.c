@@ -55,19 +55,22 @@ PCS_INLINE float believe(const pcs_field *field, const pcs_node *node, uint32_t 
     return shift_down(belief, quads);
 }
 
-PCS_INLINE float send(const pcs_field *field, const pcs_arc *arc, const float *offer,
-                      uint32_t count, uint32_t other_quads) {
+PCS_INLINE float send(const pcs_field *field, const pcs_arc *arc, const pcs_quad *offer,
+                      uint32_t quads, uint32_t other_quads) {
+    size_t step = other_quads;
     const pcs_quad *table = field->tables + arc->table;
     pcs_quad *message = field->messages + arc->outbox;
     for (uint32_t q = 0; q < other_quads; q++) {
-        /* Two running minima hide the latency. The last row may be read twice. */
-        pcs_quad even = table[q] + offer[0];
-        pcs_quad odd = table[(size_t)(count - 1) * other_quads + q] + offer[count - 1];
-        for (size_t k = 1; k + 1 < count; k += 2) {
-            odd = pcs_quad_min(odd, table[k * other_quads + q] + offer[k]);
-            even = pcs_quad_min(even, table[(k + 1) * other_quads + q] + offer[k + 1]);
+        pcs_quad least = pcs_quad_of(INFINITY);
+        /* Rows past the table's end meet the offer's padding, and lose. */
+        for (size_t n = 0; n < quads; n++) {
+            const pcs_quad *rows = table + n * PCS_QUAD * step + q;
+            pcs_quad low = pcs_quad_min(rows[0] + offer[n][0], rows[step] + offer[n][1]);
+            pcs_quad high =
+                pcs_quad_min(rows[2 * step] + offer[n][2], rows[3 * step] + offer[n][3]);
+            least = pcs_quad_min(least, pcs_quad_min(low, high));
         }
-        message[q] = pcs_quad_min(even, odd);
+        message[q] = least;
     }
     return shift_down(message, other_quads);
 }
@@ -86,9 +89,8 @@ PCS_INLINE double visit(const pcs_field *field, const pcs_node *node, uint32_t q
         for (uint32_t q = 0; q < quads; q++) {
             offer[q] = weight * belief[q] - capped(reply[q]);
         }
-        shifts += arc->other_quads == 1
-                      ? send(field, arc, (float *)offer, node->count, 1)
-                      : send(field, arc, (float *)offer, node->count, arc->other_quads);
+        shifts += arc->other_quads == 1 ? send(field, arc, offer, quads, 1)
+                                        : send(field, arc, offer, quads, arc->other_quads);
     }
     return shifts;
 }
@@ -123,36 +125,78 @@ PCS_INLINE float pick(const pcs_field *field, uint32_t place, uint32_t quads) {
     return ((float *)known)[field->trial[place]];
 }
 
+/* What a sweep over some nodes adds up. */
+typedef struct sums {
+    double bound;
+    double trial_energy;
+} sums;
+
 /* Both sweeps give nodes of one quad their own copy of the inlined code, free of loops. */
-PCS_VECTORISED static double trws_sweep_backward(const pcs_field *field, const pcs_part *part) {
-    double bound = 0;
-    for (uint32_t place = part->end; place-- > part->begin;) {
-        const pcs_node *node = &field->nodes[place];
+PCS_VECTORISED static sums trws_sweep_backward(const pcs_field *field, bool on_tree, uint32_t begin,
+                                               uint32_t end) {
+    sums total = {0, 0};
+    for (const pcs_node *node = field->nodes + end; node > field->nodes + begin;) {
+        node--;
         uint32_t quads = pcs_quads(node->count);
-        bound += quads == 1
-                     ? visit(field, node, 1, part->is_tree, node->first_arc, node->later_arc)
-                     : visit(field, node, quads, part->is_tree, node->first_arc, node->later_arc);
+        total.bound += quads == 1
+                           ? visit(field, node, 1, on_tree, node->first_arc, node->later_arc)
+                           : visit(field, node, quads, on_tree, node->first_arc, node->later_arc);
     }
-    return bound;
+    return total;
 }
 
-PCS_VECTORISED static double trws_sweep_forward(const pcs_field *field, const pcs_part *part,
-                                                double *trial_energy) {
-    double bound = 0;
-    double energy = 0;
-    for (uint32_t place = part->begin; place < part->end; place++) {
+PCS_VECTORISED static sums trws_sweep_forward(const pcs_field *field, bool on_tree, uint32_t begin,
+                                              uint32_t end) {
+    sums total = {0, 0};
+    for (uint32_t place = begin; place < end; place++) {
         const pcs_node *node = &field->nodes[place];
         uint32_t quads = pcs_quads(node->count);
         if (quads == 1) {
-            energy += pick(field, place, 1);
-            bound += visit(field, node, 1, part->is_tree, node->later_arc, node->end_arc);
+            total.trial_energy += pick(field, place, 1);
+            total.bound += visit(field, node, 1, on_tree, node->later_arc, node->end_arc);
         } else {
-            energy += pick(field, place, quads);
-            bound += visit(field, node, quads, part->is_tree, node->later_arc, node->end_arc);
+            total.trial_energy += pick(field, place, quads);
+            total.bound += visit(field, node, quads, on_tree, node->later_arc, node->end_arc);
         }
     }
-    *trial_energy = energy;
-    return bound;
+    return total;
+}
+
+typedef struct block_sweeps {
+    const pcs_field *field;
+    const uint32_t *starts;
+    sums backward[PCS_MOST_BLOCKS];
+    sums forward[PCS_MOST_BLOCKS];
+} block_sweeps;
+
+/* The blocks come first in the order, so each turns round without waiting for the others. */
+static pcsem_status sweep_block(void *job, pcs_span span) {
+    block_sweeps *work = job;
+    const uint32_t *range = work->starts + span.chunk;
+    work->backward[span.chunk] = trws_sweep_backward(work->field, false, range[0], range[1]);
+    work->forward[span.chunk] = trws_sweep_forward(work->field, false, range[0], range[1]);
+    return PCSEM_OK;
+}
+
+static pcsem_status iterate(const pcs_field *field, pcs_part *part) {
+    uint32_t rest = part->block_count ? part->block_starts[part->block_count] : part->begin;
+    block_sweeps blocks;
+    blocks.field = field;
+    blocks.starts = part->block_starts;
+    part->belief_bound = trws_sweep_backward(field, part->is_tree, rest, part->end).bound;
+    if (part->block_count) {
+        PCS_TRY(pcs_parallel(field->context, part->block_count, 1, sweep_block, &blocks));
+    }
+    sums total = trws_sweep_forward(field, part->is_tree, rest, part->end);
+    for (uint32_t b = 0; b < part->block_count; b++) {
+        part->belief_bound += blocks.backward[b].bound;
+        total.bound += blocks.forward[b].bound;
+        total.trial_energy += blocks.forward[b].trial_energy;
+    }
+    pcs_part_offer(field, part, total.trial_energy);
+    part->bound = part->is_tree ? part->energy : total.bound;
+    part->iterations++;
+    return PCSEM_OK;
 }
 
 static bool move_nodes(const pcs_field *field, const pcs_part *part) {
@@ -160,14 +204,14 @@ static bool move_nodes(const pcs_field *field, const pcs_part *part) {
     for (uint32_t place = part->begin; place < part->end; place++) {
         const pcs_node *node = &field->nodes[place];
         uint32_t quads = pcs_quads(node->count);
-        pcs_quad sums[MOST_QUADS];
+        pcs_quad totals[MOST_QUADS];
         uint32_t q = 0;
         do {
-            sums[q] = add_neighbours(field, field->costs[node->slot + q], node->first_arc,
-                                     node->end_arc, quads, q);
+            totals[q] = add_neighbours(field, field->costs[node->slot + q], node->first_arc,
+                                       node->end_arc, quads, q);
         } while (++q < quads);
-        const float *costs = (float *)sums;
-        if (pcs_quads_least(sums, quads)[0] < costs[field->trial[place]]) {
+        const float *costs = (float *)totals;
+        if (pcs_quads_least(totals, quads)[0] < costs[field->trial[place]]) {
             field->trial[place] = pcs_cheapest(costs, node->count);
             moved = true;
         }
@@ -175,19 +219,11 @@ static bool move_nodes(const pcs_field *field, const pcs_part *part) {
     return moved;
 }
 
-void pcs_polish(const pcs_field *field, pcs_part *part) {
+/* Moves single nodes of the trial while that helps, then offers it. */
+static void polish(const pcs_field *field, pcs_part *part) {
     for (int round = 0; round < MOST_POLISHES && move_nodes(field, part); round++) {
     }
     pcs_part_offer(field, part, pcs_part_energy(field, part, field->trial));
-}
-
-static void iterate(const pcs_field *field, pcs_part *part) {
-    double energy = 0;
-    part->belief_bound = trws_sweep_backward(field, part);
-    double bound = trws_sweep_forward(field, part, &energy);
-    pcs_part_offer(field, part, energy);
-    part->bound = part->is_tree ? part->energy : bound;
-    part->iterations++;
 }
 
 pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort effort,
@@ -196,7 +232,7 @@ pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort ef
     size_t unpolled = 0;
     for (size_t done = 1;; done++) {
         double before = done > 1 ? part->bound : -INFINITY;
-        iterate(field, part);
+        PCS_TRY(iterate(field, part));
         if (pcs_part_solved(part) || part->bound >= enough) {
             return PCSEM_OK;
         }
@@ -219,7 +255,7 @@ pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort ef
     }
     memcpy(field->trial + part->begin, field->choices + part->begin,
            (part->end - part->begin) * sizeof *field->trial);
-    pcs_polish(field, part);
+    polish(field, part);
     return PCSEM_OK;
 }
 
@@ -228,16 +264,23 @@ typedef struct trws_job {
     pcs_effort effort;
 } trws_job;
 
-static pcsem_status solve_parts(void *job, pcs_span span) {
+static pcsem_status solve_small_parts(void *job, pcs_span span) {
     const trws_job *work = job;
     for (size_t p = span.begin; p < span.end; p++) {
-        PCS_TRY(pcs_trws_part(work->field, &work->field->parts[p], work->effort, INFINITY));
+        if (work->field->parts[p].block_count == 0) {
+            PCS_TRY(pcs_trws_part(work->field, &work->field->parts[p], work->effort, INFINITY));
+        }
     }
     return PCSEM_OK;
 }
 
 pcsem_status pcs_trws(pcs_field *field, pcs_arena *arena, pcs_effort effort) {
     (void)arena;
+    for (pcs_part *part = field->parts; part < field->parts + field->part_count; part++) {
+        if (part->block_count > 0) {
+            PCS_TRY(pcs_trws_part(field, part, effort, INFINITY));
+        }
+    }
     trws_job job = {field, effort};
-    return pcs_parallel(field->context, field->part_count, PART_CHUNK, solve_parts, &job);
+    return pcs_parallel(field->context, field->part_count, PART_CHUNK, solve_small_parts, &job);
 }

@@ -18,7 +18,4 @@ pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort ef
 /* Every part, on all threads. */
 pcsem_status pcs_trws(pcs_field *field, pcs_arena *arena, pcs_effort effort);
 
-/* Moves single nodes of field->trial while that helps, then offers it to the part. */
-void pcs_polish(const pcs_field *field, pcs_part *part);
-
 #endif
