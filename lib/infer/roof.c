@@ -23,7 +23,7 @@
 
 enum {
     GROUP = 32,
-    LEVEL_SETS = 4,
+    LEVEL_SETS = 16,
     PATHS_BETWEEN_POLLS = 1 << 16
 };
 
@@ -222,6 +222,9 @@ PCS_INLINE uint32_t discover(const network *net, uint32_t g, literal_set found, 
                              uint32_t queued) {
     group *owner = &net->groups[g];
     found &= ~owner->seen;
+    if (!found) {
+        return queued;
+    }
     owner->seen |= found;
     owner->by_level[level % LEVEL_SETS] |= found << GROUP | found >> GROUP;
     for (; found; found &= found - 1) {
@@ -239,9 +242,10 @@ static uint32_t spread(const network *net, uint32_t queued, uint32_t rise) {
         literal p = net->queue[head];
         const group *owner = &net->groups[p.group];
         uint32_t level = state_of(net, complement(p))->level + rise;
-        for (uint32_t n = owner->first_link; n < owner->end_link; n++) {
-            const link *way = &net->links[n];
-            queued = discover(net, way->other, way->arcs[row_of(p.bit)], level, queued);
+        size_t row = row_of(p.bit);
+        const link *end = net->links + owner->end_link;
+        for (const link *way = net->links + owner->first_link; way < end; way++) {
+            queued = discover(net, way->other, way->arcs[row], level, queued);
         }
     }
     return queued;
@@ -277,14 +281,15 @@ PCS_INLINE bool advance(const network *net, uint32_t depth) {
     literal_state *state = state_of(net, last->from);
     uint32_t end = state->level > 0 ? net->groups[last->from.group].end_link : 0;
     uint32_t wanted = state->level - 1;
-    for (; state->link < end; state->link++) {
-        const link *way = &net->links[state->link];
-        literal_set open = way->arcs[row_of(last->from.bit)] &
-                           net->groups[way->other].by_level[wanted % LEVEL_SETS];
+    size_t row = row_of(last->from.bit);
+    for (uint32_t n = state->link; n < end; n++) {
+        const link *way = &net->links[n];
+        literal_set open = way->arcs[row] & net->groups[way->other].by_level[wanted % LEVEL_SETS];
         for (; open; open &= open - 1) {
             literal next = {way->other, (uint32_t)__builtin_ctzll(open)};
             literal_state *next_state = state_of(net, next);
             if (next_state->level == wanted) {
+                state->link = n;
                 last->via = way;
                 last->residual = residual_of(way, last->from.bit, next.bit);
                 last[1].from = next;
@@ -293,6 +298,7 @@ PCS_INLINE bool advance(const network *net, uint32_t depth) {
             }
         }
     }
+    state->link = end;
     return false;
 }
 
