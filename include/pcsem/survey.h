@@ -18,8 +18,8 @@ typedef struct pcsem_label_options {
     /** Its `classes` is the model's, unless set. */
     const pcsem_relabel_options *relabel;
     const pcsem_write_options *write;
-    /** A cloud with more points is cut into tiles of about this many, plus their margins. 0 keeps
-     *  memory under 1.5 GB. */
+    /** A cloud with more points is cut into tiles of about this many, plus their margins. 0 chooses
+     * tiles that keep memory under 1.5 GB. */
     size_t tile_points;
 } pcsem_label_options;
 

@@ -81,7 +81,7 @@ bool pcs_survey_adjoin(const pcs_survey *survey, const pcs_survey_file *a,
         return false;
     }
     bool mapped = a->mapped && b->mapped;
-    double widest_gap = mapped ? survey->labeller.reach : 4 * survey->labeller.model->info.voxel;
+    double widest_gap = mapped ? survey->labeller.margin : 4 * survey->labeller.model->info.voxel;
     double shared = 1;
     double sizes[2] = {1, 1};
     for (size_t axis = 0; axis < 2; axis++) {
@@ -102,8 +102,8 @@ bool pcs_survey_adjoin(const pcs_survey *survey, const pcs_survey_file *a,
 static pcs_ring margin_of(const pcs_survey *survey, const pcs_survey_file *file) {
     pcs_ring ring = {file->area, file->area};
     for (size_t axis = 0; axis < 2; axis++) {
-        ring.outer.low[axis] -= survey->labeller.reach;
-        ring.outer.high[axis] += survey->labeller.reach;
+        ring.outer.low[axis] -= survey->labeller.margin;
+        ring.outer.high[axis] += survey->labeller.margin;
     }
     return ring;
 }

@@ -7,11 +7,12 @@
 #include <time.h>
 
 enum {
-    WHOLE_POINTS = 10500000,
-    TILE_POINTS = 6000000,
+    /* So few need no estimate of their memory. */
+    WHOLE_POINTS = 3000000,
+    FADED_VOXELS = 48,
     FEWEST_TILE_POINTS = 1000,
     WHOLE_BYTES = 512 << 20,
-    PIECE_BYTES = 64 << 20
+    PIECE_BYTES = 32 << 20
 };
 
 static bool are_built_in(pcsem_context *bare, pcsem_registry registry, const pcs_layout *layout) {
@@ -38,9 +39,41 @@ static pcsem_status find_needs(pcs_labeller *labeller) {
     labeller->needs.results = 1 + (size_t)__builtin_popcount(labeller->inference.outputs);
     for (const pcsem_model *link = labeller->model; link; link = link->sparser) {
         labeller->needs.channels |= link->info.channels;
-        labeller->reach = PCS_MAX(labeller->reach, link->info.reach);
     }
     return PCSEM_OK;
+}
+
+static double widest_step(const pcs_layout *layout, double voxel) {
+    double widest = 0;
+    for (const pcs_step *step = layout->steps; step < layout->steps + layout->step_count; step++) {
+        double reach = step->feature->reach ? step->feature->reach(&step->setup) : 0;
+        bool fades = pcs_text_among(pcs_text_of(step->feature->name), "shape height parents");
+        widest = PCS_MAX(widest, fades ? PCS_MIN(reach, FADED_VOXELS * voxel) : reach);
+    }
+    return widest;
+}
+
+/* The default features can see far, but so faintly that a margin as wide would double the work for
+ * a few labels in ten thousand. */
+double pcs_margin_width(const pcs_plan *plan) {
+    double voxel = plan->recipe.voxel;
+    double width = PCS_MAX(widest_step(&plan->nodes, voxel), widest_step(&plan->edges, voxel));
+    double range = plan->recipe.edge_rule == PCSEM_CONNECT_RANGE ? plan->recipe.context_range : 0;
+    return PCS_MAX(PCS_MAX(width, range), FADED_VOXELS * voxel);
+}
+
+static pcsem_status find_margin(pcs_labeller *labeller) {
+    pcs_arena arena = pcs_arena_new(labeller->context);
+    pcsem_status status = PCSEM_OK;
+    for (const pcsem_model *link = labeller->model;
+         link && link->recipe.segmenter && status == PCSEM_OK; link = link->sparser) {
+        pcs_plan *plan = NULL;
+        status = pcs_model_plan(labeller->context, &arena, link, &plan);
+        labeller->margin =
+            status == PCSEM_OK ? PCS_MAX(labeller->margin, pcs_margin_width(plan)) : 0;
+    }
+    pcs_arena_release(&arena);
+    return status;
 }
 
 pcsem_status pcs_labeller_open(pcs_labeller *labeller, pcsem_context *context,
@@ -56,13 +89,14 @@ pcsem_status pcs_labeller_open(pcs_labeller *labeller, pcsem_context *context,
         return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT, "a tile has at least %d points",
                         FEWEST_TILE_POINTS);
     }
-    labeller->tile_points = chosen.tile_points > 0 ? chosen.tile_points : TILE_POINTS;
+    labeller->tile_points = chosen.tile_points;
     labeller->whole_points = chosen.tile_points > 0 ? chosen.tile_points : WHOLE_POINTS;
     PCS_TRY(pcsem_infer_create(&labeller->infer, context, model, &labeller->inference));
     if (!labeller->relabel.classes) {
         labeller->relabel.classes = pcsem_model_classes(model);
     }
-    return find_needs(labeller);
+    PCS_TRY(find_needs(labeller));
+    return find_margin(labeller);
 }
 
 void pcs_labeller_close(pcs_labeller *labeller) {
@@ -80,10 +114,10 @@ pcsem_status pcs_pieces_open(pcs_pieces *pieces, const pcs_labeller *labeller, c
     PCS_TRY(pcs_reader_open(&pieces->reader, labeller->context, path, &labeller->read));
     const pcs_reader *reader = &pieces->reader;
     size_t record_size = PCS_MAX(reader->scene->record_size, (size_t)1);
+    bool asked = labeller->tile_points > 0;
     bool fits =
-        reader->count <= labeller->whole_points &&
-        (reader->count * record_size <= WHOLE_BYTES || labeller->whole_points > WHOLE_POINTS);
-    size_t points = PCS_MIN(PIECE_BYTES / record_size, labeller->tile_points);
+        asked ? reader->count <= labeller->tile_points : reader->count * record_size <= WHOLE_BYTES;
+    size_t points = PCS_MIN(PIECE_BYTES / record_size, asked ? labeller->tile_points : SIZE_MAX);
     pieces->size = PCS_MAX(points / PCS_STORE_CHUNK, (size_t)1) * PCS_STORE_CHUNK;
     if (fits || !reader->load || is_indivisible(labeller, reader->scene)) {
         pieces->size = PCS_MAX(reader->count, (uint64_t)1);
@@ -154,8 +188,8 @@ pcsem_status pcs_write_labelled(pcs_file_job *job, pcsem_scene *piece,
     return pcs_writer_append(&job->writer, piece);
 }
 
-static pcsem_status label_whole(void *argument, pcsem_scene *scene, uint64_t first) {
-    pcs_file_job *job = argument;
+pcsem_status pcs_label_whole(void *file_job, pcsem_scene *scene, uint64_t first) {
+    pcs_file_job *job = file_job;
     const pcsem_labels *labels = NULL;
     const void *results[PCS_RESULT_KINDS];
     (void)first;
@@ -177,7 +211,7 @@ static pcsem_status run_file(pcs_file_job *job) {
     bool small = reader->count <= PCS_MIN(job->pieces.size, labeller->whole_points);
     if (reader->count == 0 || (small && !job->edges) ||
         reader->scene->view_count + reader->scene->width > 0) {
-        return pcs_pieces_visit(&job->pieces, "read", label_whole, job);
+        return pcs_pieces_visit(&job->pieces, "read", pcs_label_whole, job);
     }
     return pcs_label_in_tiles(job);
 }

@@ -1,5 +1,5 @@
-/* Cuts the plane into tiles that hold about as many points as each other, by a k-d tree over a
- * sample. The outer tiles have no outer edge, so every position is in exactly one. */
+/* Cuts the plane into tiles that hold equal shares of a sample, by a k-d tree. The outer tiles have
+ * no outer edge, so every position is in exactly one. */
 #ifndef PCS_MODEL_TILE_MAP_H
 #define PCS_MODEL_TILE_MAP_H
 

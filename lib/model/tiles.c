@@ -3,20 +3,28 @@
  * find the frame that an untiled run would use, so every tile has that run's voxels. */
 #include "model/tiles.h"
 
-#include "base/random.h"
 #include "model/infer.h"
+#include "model/tile_sample.h"
 #include "space/grid.h"
 
 #include <math.h>
 #include <string.h>
 
+/* The peak memory of labelling, in bytes, as measured; and what the tiles may use of 1.5 GB. */
+enum {
+    POINT_MEMORY = 44,
+    VOXEL_MEMORY = 680,
+    MEMORY_BUDGET = 1350000000,
+    SPOT_MEMORY = 1 << 17
+};
+
+/* How much of that a tile's margin may take. */
+static const double MARGIN_SHARE = 0.25;
+
 enum {
     SPOTS_A_TILE = 2048,
-    FEWEST_SPOTS = 16384,
     MOST_SPOTS = 1 << 20,
     TYPICAL_POINTS = 1000000,
-    MOST_MARGIN_POINTS = 4000000,
-
     SEGMENTS = 3
 };
 
@@ -28,9 +36,7 @@ typedef struct tiling {
     pcs_frame plane; /* The frame's axes with no origin. Tiles are cut in it. */
     pcs_frame frame;
     pcs_frame_scanner *scanner;
-    pcs_spot *sample;
-    size_t sample_count;
-    uint64_t sample_step;
+    pcs_tile_sample sample;
     int colour_range;
     pcs_bounds bounds;
     pcs_tile_map map;
@@ -57,32 +63,21 @@ static pcsem_status begin(tiling *state, const pcsem_scene *piece) {
     return start_scanner(state);
 }
 
-static void take_sample(tiling *state, const pcsem_scene *piece, uint64_t first) {
-    uint64_t step = state->sample_step;
-    for (uint64_t stretch = first / step; stretch * step < first + piece->count; stretch++) {
-        uint64_t point = stretch * step + pcs_hash(stretch) % step;
-        pcs_spot spot = {{NAN}};
-        if (point >= first && point < first + piece->count) {
-            pcs_frame_positions(&state->plane, piece, point - first, 1, &spot.at[0], &spot.at[1],
-                                &(double){0});
-        }
-        if (isfinite(spot.at[0] + spot.at[1])) {
-            state->sample[state->sample_count++] = spot;
-        }
-    }
-}
-
 static pcsem_status scan_piece(void *argument, pcsem_scene *piece, uint64_t first) {
-    const tiling *state = argument;
+    tiling *state = argument;
     (void)first;
-    return state->scanner ? pcs_frame_scan(state->scanner, 0, piece) : PCSEM_OK;
+    if (!state->scanner) {
+        return PCSEM_OK;
+    }
+    PCS_TRY(pcs_sample_voxels(&state->sample, piece, state->infer->plan->recipe.voxel));
+    return pcs_frame_scan(state->scanner, 0, piece);
 }
 
 static pcsem_status study_piece(void *argument, pcsem_scene *piece, uint64_t first) {
     tiling *state = argument;
     const pcs_labeller *labeller = state->job->labeller;
     PCS_TRY(first == 0 ? begin(state, piece) : PCSEM_OK);
-    take_sample(state, piece, first);
+    PCS_TRY(pcs_sample_points(&state->sample, piece, first));
     bool converted = state->job->writer.format != piece->file->format;
     if (converted) {
         pcs_bounds bounds;
@@ -98,13 +93,28 @@ static pcsem_status study_piece(void *argument, pcsem_scene *piece, uint64_t fir
     return scan_piece(state, piece, first);
 }
 
-static pcsem_status make_map(tiling *state, size_t tile_points, double margin) {
-    uint64_t points = state->sample_count * state->sample_step;
-    double margin_points = (double)PCS_MAX(tile_points / 2, (size_t)MOST_MARGIN_POINTS);
-    bool whole = state->job->pieces.reader.count <= state->job->labeller->whole_points;
-    return pcs_tile_map_make(state->context, &state->arena, state->sample, state->sample_count,
-                             whole ? 1 : pcs_chunks(points, tile_points), margin,
-                             margin_points / (double)state->sample_step, &state->map);
+static pcsem_status make_map(tiling *state, size_t tiles, double margin, double margin_spots) {
+    return pcs_tile_map_make(state->context, &state->arena, (pcs_spot *)state->sample.spots.data,
+                             pcs_tile_sample_size(&state->sample), tiles, margin, margin_spots,
+                             &state->map);
+}
+
+/* Tiles are as large as the user asked, or else as memory allows. */
+static pcsem_status plan_tiles(tiling *state) {
+    const pcs_labeller *labeller = state->job->labeller;
+    const pcs_pieces *pieces = &state->job->pieces;
+    double margin = pcs_margin_width(state->infer->plan);
+    PCS_TRY(pcs_tile_sample_settle(&state->sample, state->infer->plan->recipe.voxel));
+    if (labeller->tile_points > 0) {
+        return make_map(state, pcs_chunks(pieces->reader.count, labeller->tile_points), margin,
+                        INFINITY);
+    }
+    size_t held =
+        PCS_MIN(pieces->size * pieces->reader.scene->record_size, (size_t)MEMORY_BUDGET / 2);
+    double room = (double)(MEMORY_BUDGET - held) / SPOT_MEMORY;
+    double needed = (double)pcs_tile_sample_size(&state->sample) / room;
+    double tiles = needed <= 1 ? 1 : ceil(needed / (1 - MARGIN_SHARE));
+    return make_map(state, (size_t)tiles, margin, MARGIN_SHARE * room);
 }
 
 static double size_of(const pcs_area *area) {
@@ -127,7 +137,7 @@ static pcs_area typical_area(const pcs_tile_map *map) {
 
 static pcsem_status adapt_to_typical_tile(tiling *state) {
     pcs_file_job *job = state->job;
-    PCS_TRY(make_map(state, TYPICAL_POINTS, 0));
+    PCS_TRY(make_map(state, pcs_chunks(job->pieces.reader.count, TYPICAL_POINTS), 0, 0));
     pcs_ring ring = {.outer = typical_area(&state->map)};
     PCS_TRY(pcs_tile_store_open(&state->store, job->pieces.reader.scene, job->labeller->needs, NULL,
                                 &state->plane, job->result->output));
@@ -145,10 +155,6 @@ static pcsem_status study(tiling *state) {
     if (pieces->reader.is_slow && pieces->size < count) {
         PCS_TRY(pcs_reader_decompress(&pieces->reader, pieces->size, state->job->result->output));
     }
-    size_t spots = SPOTS_A_TILE * pcs_chunks(count, state->job->labeller->tile_points);
-    spots = PCS_MIN(PCS_MAX(spots, (size_t)FEWEST_SPOTS), (size_t)MOST_SPOTS);
-    state->sample_step = pcs_chunks(count, spots);
-    PCS_NEW(state->context, &state->arena, state->sample, spots);
     PCS_TRY(pcs_pieces_visit(pieces, "read", study_piece, state));
     pieces->colour_range = state->colour_range;
     return state->scanner ? PCSEM_OK : adapt_to_typical_tile(state);
@@ -174,7 +180,7 @@ static pcsem_status sort_into_tiles(tiling *state) {
     pcs_file_job *job = state->job;
     pcs_tile_needs needs = job->labeller->needs;
     needs.mixed_files = job->edges != NULL;
-    PCS_TRY(make_map(state, job->labeller->tile_points, state->infer->plan->reach));
+
     PCS_TRY(pcs_tile_store_open(&state->store, job->pieces.reader.scene, needs, &state->map,
                                 &state->plane, job->result->output));
     PCS_TRY(pcs_pieces_visit(&job->pieces, "sort into tiles", sort_piece, state));
@@ -231,6 +237,10 @@ static pcsem_status write_piece(void *argument, pcsem_scene *piece, uint64_t fir
 static pcsem_status run_tiles(tiling *state) {
     pcs_file_job *job = state->job;
     PCS_TRY(study(state));
+    PCS_TRY(plan_tiles(state));
+    if (state->map.tile_count == 1 && job->pieces.loaded && !job->edges) {
+        return pcs_label_whole(job, job->pieces.reader.scene, 0);
+    }
     PCS_TRY(sort_into_tiles(state));
     for (size_t tile = 0; tile < state->map.tile_count; tile++) {
         PCS_TRY(label_tile(state, tile));
@@ -252,7 +262,14 @@ pcsem_status pcs_label_in_tiles(pcs_file_job *job) {
                     .infer = job->labeller->infer,
                     .arena = pcs_arena_new(context),
                     .bounds = pcs_bounds_empty()};
+    size_t asked = job->labeller->tile_points;
+    uint64_t step =
+        asked > 0 ? PCS_MAX(asked / SPOTS_A_TILE, pcs_chunks(job->pieces.reader.count, MOST_SPOTS))
+                  : SPOT_MEMORY / POINT_MEMORY;
+    pcs_tile_sample_start(&state.sample, context, &state.plane, step,
+                          asked > 0 ? 0 : (double)VOXEL_MEMORY / SPOT_MEMORY);
     pcsem_status status = run_tiles(&state);
+    pcs_tile_sample_release(&state.sample);
     job->writer.bounds = NULL;
     pcs_tile_store_close(&state.store);
     pcs_arena_release(&state.arena);

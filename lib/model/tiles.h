@@ -2,6 +2,7 @@
 #ifndef PCS_MODEL_TILES_H
 #define PCS_MODEL_TILES_H
 
+#include "feature/plan.h"
 #include "io/reader.h"
 #include "io/writer.h"
 #include "model/tile_store.h"
@@ -17,16 +18,19 @@ typedef struct pcs_labeller {
     pcsem_infer_options inference;
     pcsem_relabel_options relabel;
     pcsem_write_options write;
-    size_t tile_points;
-    size_t whole_points; /* The most that are labelled without tiles. */
+    size_t tile_points;  /* 0 unless the user chose. */
+    size_t whole_points; /* The most that are labelled whole without a second thought. */
     pcs_tile_needs needs;
-    double reach; /* The greatest of any model in the chain. */
+    double margin; /* The widest of any model in the chain. */
 } pcs_labeller;
 
 /* Close it even if this fails. */
 pcsem_status pcs_labeller_open(pcs_labeller *labeller, pcsem_context *context,
                                const pcsem_model *model, const pcsem_label_options *options);
 void pcs_labeller_close(pcs_labeller *labeller);
+
+/* How many metres beyond its edge a tile sees. */
+double pcs_margin_width(const pcs_plan *plan);
 
 /* A file that can be gone through many times, in pieces that fit in memory. */
 typedef struct pcs_pieces {
@@ -64,6 +68,8 @@ typedef struct pcs_file_job {
 /* Fills in `result`, whose input and output are set. */
 pcsem_status pcs_label_file(pcs_labeller *labeller, const pcs_edges *edges,
                             pcsem_file_result *result);
+/* A visitor for the only piece of a file. */
+pcsem_status pcs_label_whole(void *file_job, pcsem_scene *scene, uint64_t first);
 pcsem_status pcs_label_in_tiles(pcs_file_job *job);
 
 static inline bool pcs_result_is_wanted(const pcs_labeller *labeller, size_t kind) {

@@ -40,12 +40,12 @@ pcsem_status pcs_classes_keep_if(pcsem_status status, pcsem_classes **classes) {
     return status;
 }
 
-/* Neighbours in the list differ in hue and in lightness; later rounds are darker. */
+/* Apart from each other and from the well-known colours; later rounds are darker. */
 static uint32_t palette_colour(size_t index) {
-    static const uint32_t PALETTE[] = {0x3b7dd8, 0xe8892b, 0x3fa34d, 0xd63c3c, 0x9468c9,
-                                       0x96603f, 0xea7fc3, 0xe3d233, 0x2cc4d0, 0xa5d66b,
-                                       0x25408f, 0xffbf99, 0x1d6b5a, 0x9c1f5f, 0xb3c7f2,
-                                       0x7d7d1e, 0xd9b8ff, 0x8fe8c8, 0x5b2d82, 0xf5eec0};
+    static const uint32_t PALETTE[] = {0x3b9de8, 0xf09a2b, 0x9468c9, 0xe3d233, 0xea7fc3,
+                                       0x2cc4c0, 0x96603f, 0x25408f, 0x9c1f5f, 0xffbf99,
+                                       0x7d7d1e, 0x8fe8c8, 0x5b2d82, 0x1d6b6a, 0xd9b8ff,
+                                       0xff5c7a, 0x00d060, 0x402810, 0x6070ff, 0xf5f080};
     uint32_t base = PALETTE[index % PCS_COUNT(PALETTE)];
     uint32_t sixteenths = 16 - (uint32_t)(index / PCS_COUNT(PALETTE) * 5 % 13);
     uint32_t colour = 0;
@@ -53,6 +53,42 @@ static uint32_t palette_colour(size_t index) {
         colour |= (base >> shift & UINT8_MAX) * sixteenths / 16 << shift;
     }
     return colour;
+}
+
+static bool is_taken(const pcsem_classes *classes, uint32_t colour) {
+    bool taken = false;
+    for (size_t i = 0; i < classes->count; i++) {
+        taken |= classes->entries[i].colour == colour;
+    }
+    return taken;
+}
+
+/* Well-known classes look as people expect, unless an earlier class has that colour. */
+static uint32_t default_colour(const pcsem_classes *classes, const char *name) {
+    static const struct {
+        const char *spellings;
+        uint32_t colour;
+    } KNOWN[] = {{"vegetation highvegetation tree trees foliage plant", 0x2e8b3d},
+                 {"mediumvegetation shrub bush", 0x66b84a},
+                 {"lowvegetation grass", 0xb5d96e},
+                 {"ground terrain floor", 0xc9a66b},
+                 {"road roadsurface street", 0x55565c},
+                 {"sidewalk pavement", 0xc2b8d1},
+                 {"building buildings facade roof", 0xcf4436},
+                 {"water", 0x2f6fd0},
+                 {"wall", 0xaebfd1},
+                 {"ceiling", 0xe8e4d4},
+                 {"other unclassified", 0xa8a8a8}};
+    for (size_t i = 0; i < PCS_COUNT(KNOWN); i++) {
+        if (pcs_name_among(name, KNOWN[i].spellings) && !is_taken(classes, KNOWN[i].colour)) {
+            return KNOWN[i].colour;
+        }
+    }
+    size_t index = 0;
+    while (index < classes->count && is_taken(classes, palette_colour(index))) {
+        index++;
+    }
+    return palette_colour(index);
 }
 
 static pcsem_status check_class(pcsem_context *context, const pcsem_classes *classes,
@@ -90,7 +126,7 @@ static pcsem_status append(pcsem_context *context, pcs_arena *arena, pcsem_class
                            const char *name, const int32_t *codes, size_t code_count) {
     pcs_class *added = &classes->entries[classes->count];
     *added = (pcs_class){
-        .codes = codes, .code_count = code_count, .colour = palette_colour(classes->count)};
+        .codes = codes, .code_count = code_count, .colour = default_colour(classes, name)};
     PCS_TRY(keep_text(context, arena, name, &added->name));
     classes->count++;
     for (size_t i = 0; i < code_count; i++) {
