@@ -265,7 +265,7 @@ pcsem_status pcs_program_solve(pcs_program *program, pcs_arena *arena) {
     PCS_NEW(field->context, arena, program->values, (size_t)field->slot_count * PCS_QUAD);
 
     pthread_t thread;
-    if (pthread_create(&thread, NULL, run_session, &run) != 0) {
+    if (!pcs_start_thread(&thread, run_session, &run)) {
         return PCS_FAIL(field->context, PCSEM_ERROR_MEMORY, "cannot start a thread for GLPK");
     }
     pthread_join(thread, NULL);
