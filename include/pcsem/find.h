@@ -46,7 +46,7 @@ typedef struct pcsem_instance {
 /** A free position that suits the class. */
 typedef struct pcsem_place {
     double position[3];
-    /** Higher is likelier. Scores compare places for one class and model. */
+    /** Higher is likelier. It is positive where the class suits better than any other. */
     double score;
 } pcsem_place;
 

@@ -15,8 +15,8 @@ const pcs_preset pcs_preset_koppula = {
               .node_map = PCSEM_MAP_BINS,
               .edge_map = PCSEM_MAP_BINS,
               .edges = PCSEM_EDGES_PARSIMONIOUS,
-              .loss = PCSEM_LOSS_HAMMING,
-              .oracle = PCSEM_ORACLE_QPBO},
+              .loss = PCSEM_LOSS_BALANCED,
+              .oracle = PCSEM_ORACLE_TRWS},
 };
 
 const pcs_preset pcs_preset_shapovalov = {

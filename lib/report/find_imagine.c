@@ -4,7 +4,11 @@
  *     w[k] . phi(x)  +  sum over j of  w[k, y_j] . psi(x, j) + w[y_j, k] . psi(j, x),
  *
  * where j runs over the segments within the context range of x, and phi and psi hold only the
- * columns that depend on position. An object scores as the best of its parts. */
+ * columns that depend on position.
+ *
+ * The paper ranks places by that score, but it grows with the number of neighbours, for every class
+ * alike, and so favours clutter. Here a place ranks by the margin of the best wanted class over the
+ * best of the others. */
 #include "report/finder.h"
 
 #include "base/workspaces.h"
@@ -80,6 +84,13 @@ static const char *obstacle(imagining *job) {
         job->place_column == ABSENT) {
         return "this model's features of position are not 'place' and 'arrangement'; "
                "train with the koppula preset to get places";
+    }
+    uint64_t examples = 0;
+    for (size_t k = 0; k < pcsem_classes_count(infer->model->classes); k++) {
+        examples += job->finder->wanted[k] ? infer->model->info.class_points[k] : 0;
+    }
+    if (examples == 0) {
+        return "the model's training scenes had none of this class";
     }
     return job->segments->view.segment_count == 0 ? "the scene has no points" : NULL;
 }
@@ -250,18 +261,21 @@ static pcsem_status describe_edges(const imagining *job, const block *cube, pcse
 static pcsem_status score_graph(const imagining *job, const block *cube, const pcsem_graph *graph) {
     const pcsem_finder *finder = job->finder;
     const pcsem_model *model = finder->infer->model;
+    size_t class_count = pcsem_classes_count(model->classes);
     float *scores = NULL;
-    PCS_NEW(finder->context, cube->arena, scores, graph->node_count);
-    for (size_t wanted = 0; wanted < pcsem_classes_count(model->classes); wanted++) {
-        if (!finder->wanted[wanted]) {
-            continue;
+    PCS_NEW(finder->context, cube->arena, scores, graph->node_count * class_count);
+    for (size_t k = 0; k < class_count; k++) {
+        PCS_TRY(pcs_network_imagine(finder->context, cube->arena, model->network, graph, k,
+                                    scores + k * graph->node_count));
+    }
+    for (size_t i = 0; i < cube->cell_count; i++) {
+        float wanted = -INFINITY;
+        float rival = -INFINITY;
+        for (size_t k = 0; k < class_count; k++) {
+            float *best = finder->wanted[k] ? &wanted : &rival;
+            *best = PCS_MAX(*best, scores[k * graph->node_count + cube->near_count + i]);
         }
-        PCS_TRY(pcs_network_imagine(finder->context, cube->arena, model->network, graph, wanted,
-                                    scores));
-        for (size_t i = 0; i < cube->cell_count; i++) {
-            float *best = &finder->heat.scores[cube->cells[i]];
-            *best = fmaxf(*best, scores[cube->near_count + i]);
-        }
+        finder->heat.scores[cube->cells[i]] = wanted - (isinf(rival) ? 0 : rival);
     }
     return PCSEM_OK;
 }
