@@ -88,6 +88,8 @@ const option_group learning_options = {
              "the size of its class."},
             {"oracle", "trws|qpbo", CHOICE, SETTING(learn.oracle), 1, 0,
              "How training finds the labelling that most violates the margin."},
+            {"solver", "cutting-planes|frank-wolfe", CHOICE, SETTING(learn.solver), 1, 0,
+             "How the SVM is optimised."},
             {"svm-c", "C", NUMBER, SETTING(learn.c), 0, 1e12,
              "The SVM's weight on the loss. By default it is chosen by validation."},
             {"tolerance", "SHARE", NUMBER, SETTING(learn.tolerance), 0, 1,
