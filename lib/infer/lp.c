@@ -50,6 +50,7 @@ static pcsem_status run_program(pcs_narrowing how, pcs_arena *arena, pcs_effort 
                                 double limit, pcs_field *child, pcs_program *program) {
     pcs_forbid_hopeless(how.field, how.part, limit);
     PCS_TRY(pcs_narrow(how, arena, child));
+    PCS_NEW(child->context, arena, program->values, (size_t)child->slot_count * PCS_QUAD);
     program->field = child;
     program->ceiling = limit - child->constant;
     program->deadline = effort.deadline;

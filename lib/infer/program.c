@@ -262,7 +262,6 @@ pcsem_status pcs_program_solve(pcs_program *program, pcs_arena *arena) {
     }
     PCS_NEW(field->context, arena, run.first_columns, field->node_count);
     PCS_NEW(field->context, arena, run.start, columns + 1);
-    PCS_NEW(field->context, arena, program->values, (size_t)field->slot_count * PCS_QUAD);
 
     pthread_t thread;
     if (!pcs_start_thread(&thread, run_session, &run)) {

@@ -10,7 +10,7 @@ typedef struct pcs_program {
     double ceiling; /* Pairs of choices that cost this much, or more, are left out. */
     double deadline;
 
-    double *values; /* Laid out as the field's costs. */
+    double *values; /* The caller's room, laid out as the field's costs. */
     bool has_values;
     bool finished; /* With no values, the program is infeasible. */
     double bound;  /* Without the field's constant. */

@@ -26,7 +26,8 @@ def scene(kind: str, points: int) -> Path:
 def model(preset: str) -> Path:
     path = frame.model_path("generated", preset)
     if frame.is_stale(path):
-        frame.pcsem("train", "-o", path, "--preset", preset, scene(PRESETS[preset], TRAINING_POINTS))
+        source = scene(PRESETS[preset], TRAINING_POINTS)
+        frame.pcsem("train", "-o", path, "--preset", preset, source)
     return path
 
 
@@ -71,7 +72,7 @@ def report_commands() -> None:
         commands.append(("solve", problem.name, [problem]))
     for command, subject, arguments in commands:
         run = frame.pcsem(command, *arguments)
-        print(f"{command:8} {subject:28}{1e3 * run.seconds:10.1f} ms {run.peak_bytes / 1e6:6.0f} MB")
+        print(f"{command:8} {subject:28}{1e3 * run.seconds:9.1f} ms{run.peak_bytes / 1e6:6.0f} MB")
 
 
 def main() -> None:

@@ -17,7 +17,7 @@ def report_frames(name: str) -> None:
     print(f"{name}, {FRAMES} frames: median {1e3 * median:.1f} ms "
           f"{frame.at_most(1e3 * median, MEDIAN_MS)}, 99th percentile {1e3 * tail:.1f} ms "
           f"{frame.at_most(1e3 * tail, TAIL_MS)}")
-    print(f"  peak memory {settled / 1e6:.1f} MB after a tenth of them, {last / 1e6:.1f} MB after all")
+    print(f"  peak memory {settled / 1e6:.1f} MB after a tenth, {last / 1e6:.1f} MB after all")
 
 
 def report_start() -> None:

@@ -68,7 +68,7 @@ test_problem grid_problem(pcs_random *random, uint32_t side, uint32_t labels,
     fill_costs(random, made.node_costs, made.mrf.node_count * labels, 1, 0);
     fill_costs(random, made.edge_costs, made.mrf.edge_count * cells, edge_strength, 0);
     size_t e = 0;
-    for (uint32_t i = 0; i < side * side; i++) {
+    for (uint32_t i = 0; side > 0 && i < side * side; i++) {
         uint32_t x = i % side;
         uint32_t y = i / side;
         pcs_random patch = {x / PATCH * side + y / PATCH};
