@@ -52,6 +52,7 @@ typedef struct settings {
     code_list keep, only, never;
     int confidence, height, segment_ids, attributes;
     pcsem_survey_options survey;
+    const char *list;
     size_t shard[2];
     size_t tile_points;
     const char *predicted;

@@ -87,7 +87,8 @@ pcsem_status protect_inputs(program *program, const char *path) {
     if (stat(path, &file) != 0) {
         return PCSEM_OK;
     }
-    bool found = is_file(&file, settings->model) || is_file(&file, settings->classes);
+    bool found = is_file(&file, settings->model) || is_file(&file, settings->classes) ||
+                 is_file(&file, settings->list);
     for (size_t i = 0; i < settings->operand_count; i++) {
         found |= is_file(&file, settings->operands[i]);
     }

@@ -1,7 +1,9 @@
 /* pcsem label */
 #include "program.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -93,6 +95,37 @@ static pcsem_status label_many(tally *totals, const pcsem_label_options *options
     return status;
 }
 
+/* Adds the lines of --list to the operands. */
+static pcsem_status read_list(program *program) {
+    settings *settings = &program->settings;
+    FILE *file = fopen(settings->list, "r");
+    char *text = NULL;
+    size_t capacity = 0;
+    ssize_t size = file ? getdelim(&text, &capacity, '\0', file) : -1;
+    int cause = errno;
+    bool unread = !file || ferror(file);
+    size_t bytes = size > 0 ? (size_t)size : 0;
+    char *lines = memcpy(take(program, bytes + 1, 1), text ? text : "", bytes);
+    free(text);
+    if (file) {
+        fclose(file);
+    }
+    if (unread || strlen(lines) < bytes) {
+        return fail(program, "%s: %s", settings->list,
+                    unread ? strerror(cause) : "it is not UTF-8 text");
+    }
+    char **operands = take(program, settings->operand_count + bytes / 2 + 1, sizeof(char *));
+    memcpy(operands, settings->operands, settings->operand_count * sizeof(char *));
+    settings->operands = operands;
+    char *rest = lines + (strncmp(lines, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    for (char *path = strsep(&rest, "\r\n"); path; path = strsep(&rest, "\r\n")) {
+        if (*path) {
+            operands[settings->operand_count++] = path;
+        }
+    }
+    return PCSEM_OK;
+}
+
 static bool names_folder(const char *path) {
     struct stat file;
     return path && (path[strlen(path) - 1] == '/' || (!stat(path, &file) && S_ISDIR(file.st_mode)));
@@ -100,12 +133,16 @@ static bool names_folder(const char *path) {
 
 /* A survey's options make OUT a folder, so that a script works alike on one tile and on many. */
 static bool is_survey(const settings *settings) {
-    return settings->operand_count > 1 || names_folder(settings->output) ||
+    return settings->operand_count > 1 || names_folder(settings->output) || settings->list ||
            settings->shard[1] > 0 || settings->survey.extension || settings->survey.report;
 }
 
 static pcsem_status label(program *program) {
     settings *settings = &program->settings;
+    TRY(settings->list ? read_list(program) : PCSEM_OK);
+    if (settings->operand_count == 0) {
+        return misuse(program, "no input was given");
+    }
     TRY(require_output(program));
     settings->infer.outputs = (settings->confidence ? PCSEM_OUTPUT_CONFIDENCE : 0U) |
                               (settings->height ? PCSEM_OUTPUT_HEIGHT : 0U) |
@@ -160,7 +197,9 @@ static const option_group output_options = {
 
 static const option_group survey_options = {
     "Large clouds and surveys",
-    OPTIONS({"format", FORMATS, NAMES, SETTING(survey.extension), 0, 0,
+    OPTIONS({"list", "FILE", TEXT, SETTING(list), 0, 0,
+             "Also label the scenes that this file names, one a line."},
+            {"format", FORMATS, NAMES, SETTING(survey.extension), 0, 0,
              "The format of the files in the folder; by default that of each input."},
             {"shard", "I/N", FRACTION, SETTING(shard), 0, 0,
              "Do part I of N, with I from 1 to N. Give every part all the scenes."},
@@ -184,7 +223,6 @@ const command label_command = {
     .examples = {"pcsem label -o labelled.laz tile.laz",
                  "pcsem label -m street.model --confidence -o labelled.ply street-3.ply",
                  "pcsem label --keep 2 --shard 1/2 -o labelled tiles/*.laz"},
-    .min_operands = 1,
     .max_operands = SIZE_MAX,
     .groups = {&model_options, &output_options, &survey_options, &inference_options,
                &reading_options, &writing_options, &report_options, &common_options},

@@ -102,6 +102,13 @@ class Surveys(ProgramTest):
         self.assertIn("cut.las", result.stderr)
         self.assertEqual([path.name for path in Path("out").glob("*.las")], ["west.las"])
 
+    def test_a_list_names_scenes(self) -> None:
+        Path("list.txt").write_bytes(b"\xef\xbb\xbftiles/west.las\r\n\r\ntiles/east.las")
+        files = self.report("label -m land.model -o out --list list.txt")["files"]
+        self.assertEqual(sorted(row["output"] for row in files), ["out/east.las", "out/west.las"])
+        self.fails("label -m land.model -o out --list absent.txt", "absent.txt")
+        self.fails("label -m land.model -o out --list tile.las", "not UTF-8 text")
+
     def test_one_scene_can_go_to_a_folder(self) -> None:
         self.succeeds("label -m land.model -o out/ --format ply tile.las")
         self.assertIn("classification", read_ply("out/tile.ply"))
