@@ -17,7 +17,9 @@ extern "C" {
 typedef enum pcsem_channel {
     PCSEM_CHANNEL_COLOUR = 1,
     PCSEM_CHANNEL_INTENSITY = 2,
-    PCSEM_CHANNEL_RETURNS = 4
+    PCSEM_CHANNEL_RETURNS = 4,
+    /** Where the sensor stood. Unlike the others, a model that uses it can do without it. */
+    PCSEM_CHANNEL_VIEW = 8
 } pcsem_channel;
 
 /** Which segments are joined by an edge. */
@@ -41,7 +43,8 @@ typedef struct pcsem_segment_options {
     const char *segmenter;
     const char *node_features;
     const char *edge_features;
-    /** Any of "colour,intensity,returns", or "none". By default they are chosen from the data. */
+    /** Any of "colour,intensity,returns,view", or "none". By default they are chosen from the data.
+     */
     const char *channels;
     /** The side of a voxel in metres. By default it is chosen from the data. */
     double voxel;

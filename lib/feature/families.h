@@ -12,6 +12,8 @@ extern const pcsem_feature pcs_height_feature;
 extern const pcsem_feature pcs_extent_feature;
 extern const pcsem_feature pcs_channels_feature;
 extern const pcsem_feature pcs_parents_feature;
+extern const pcsem_feature pcs_view_feature;
+extern const pcsem_feature pcs_surroundings_feature;
 extern const pcsem_feature pcs_relation_feature;
 
 /* A segment's summary: means over its voxels. Those of a channel that is not in use are 0. */

@@ -13,7 +13,8 @@ enum {
 const char *pcs_channel_word(pcsem_channel channel) {
     return channel == PCSEM_CHANNEL_COLOUR      ? "colour"
            : channel == PCSEM_CHANNEL_INTENSITY ? "intensity"
-                                                : "returns";
+           : channel == PCSEM_CHANNEL_RETURNS   ? "returns"
+                                                : "view";
 }
 
 uint32_t pcs_scene_channels(const pcsem_scene *scene) {
@@ -21,7 +22,10 @@ uint32_t pcs_scene_channels(const pcsem_scene *scene) {
                   pcs_scene_has(scene, PCS_BLUE);
     bool returns =
         pcs_scene_has(scene, PCS_RETURN_NUMBER) && pcs_scene_has(scene, PCS_RETURN_COUNT);
-    return (colour ? PCSEM_CHANNEL_COLOUR : 0U) | (returns ? PCSEM_CHANNEL_RETURNS : 0U) |
+    double camera[3];
+    bool view = scene->count > 0 && pcs_scene_camera(scene, 0, camera);
+    return (view ? PCSEM_CHANNEL_VIEW : 0U) | (colour ? PCSEM_CHANNEL_COLOUR : 0U) |
+           (returns ? PCSEM_CHANNEL_RETURNS : 0U) |
            (pcs_scene_has(scene, PCS_INTENSITY) ? PCSEM_CHANNEL_INTENSITY : 0U);
 }
 
@@ -81,7 +85,7 @@ static pcsem_status refuse_blank_channels(const pcs_plan *plan, const pcsem_segm
 pcsem_status pcs_plan_cut(const pcs_plan *plan, pcsem_segments *segments, const pcsem_scene *scene,
                           const pcs_frame *frame, bool connect) {
     const pcs_recipe *recipe = &plan->recipe;
-    uint32_t missing = recipe->channels & ~pcs_scene_channels(scene);
+    uint32_t missing = recipe->channels & ~(pcs_scene_channels(scene) | PCSEM_CHANNEL_VIEW);
     if (missing && scene->count > 0) {
         return lacks_channel(plan, scene, missing, "this scene lacks");
     }

@@ -41,9 +41,9 @@ void pcs_learn_options_fill(pcsem_learn_options *options, const pcsem_learn_opti
 pcsem_status pcs_network_train(pcsem_context *context, pcs_arena *arena, const pcs_lesson *lesson,
                                const pcsem_learn_options *options, const pcs_network **out);
 
-/* Weighted mIoU, 0 to 1, of a small node-only model, cross-validated over the groups, in a few
+/* The weighted log loss of a small node-only model, cross-validated over the groups, in a few
  * tenths of a second. Rows, folds and random choices do not depend on the lesson's node_mask. */
-pcsem_status pcs_quick_validate(pcsem_context *context, const pcs_lesson *lesson, double *mean_iou);
+pcsem_status pcs_quick_validate(pcsem_context *context, const pcs_lesson *lesson, double *loss);
 
 const pcs_network_info *pcs_network_describe(const pcs_network *network);
 

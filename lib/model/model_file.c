@@ -67,8 +67,8 @@ static pcsem_status get_recipe(pcsem_context *context, pcs_cursor *in, pcsem_mod
     recipe->intensity = pcs_get_f64(in);
     model->stamp_count = pcs_get_u32(in);
     const void *stamps = pcs_get_bytes(in, model->stamp_count, sizeof(pcs_stamp));
-    PCS_TRY(pcs_cursor_check(
-        context, in, recipe->channels < 2 * PCSEM_CHANNEL_RETURNS && recipe->intensity >= 0));
+    PCS_TRY(pcs_cursor_check(context, in,
+                             recipe->channels < 2 * PCSEM_CHANNEL_VIEW && recipe->intensity >= 0));
     PCS_NEW_COPY(context, &model->arena, model->stamps, stamps, model->stamp_count);
     return PCSEM_OK;
 }

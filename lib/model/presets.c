@@ -5,7 +5,7 @@
 static const pcs_preset accurate = {
     .name = "default",
     .segmenter = "merge",
-    .node_features = "shape,height,extent,channels,parents",
+    .node_features = "shape,height,extent,channels,view,parents,surroundings",
     .edge_features = "relation",
     .edge_rule = PCSEM_CONNECT_TOUCHING,
     .context_range = 0.3,
@@ -19,7 +19,7 @@ static const pcs_preset accurate = {
 static const pcs_preset fast = {
     .name = "fast",
     .segmenter = "merge",
-    .node_features = "shape,height,extent,channels,parents",
+    .node_features = "shape,height,extent,channels,view,parents,surroundings",
     .edge_features = "relation",
     .edge_rule = PCSEM_CONNECT_TOUCHING,
     .context_range = 0.3,

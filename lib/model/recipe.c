@@ -37,7 +37,8 @@ static pcsem_status parse_channels(pcsem_context *context, const char *list, uin
                  {"colour", PCSEM_CHANNEL_COLOUR},
                  {"color", PCSEM_CHANNEL_COLOUR},
                  {"intensity", PCSEM_CHANNEL_INTENSITY},
-                 {"returns", PCSEM_CHANNEL_RETURNS}};
+                 {"returns", PCSEM_CHANNEL_RETURNS},
+                 {"view", PCSEM_CHANNEL_VIEW}};
     *channels = 0;
     for (list += strspn(list, ", "); *list; list += strspn(list, ", ")) {
         size_t length = strcspn(list, ", ");
@@ -48,9 +49,10 @@ static pcsem_status parse_channels(pcsem_context *context, const char *list, uin
             i++;
         }
         if (i == PCS_COUNT(words)) {
-            return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
-                            "unknown channel '%.*s'; there are colour, intensity, returns and none",
-                            (int)length, list);
+            return PCS_FAIL(
+                context, PCSEM_ERROR_ARGUMENT,
+                "unknown channel '%.*s'; there are colour, intensity, returns, view and none",
+                (int)length, list);
         }
         *channels |= words[i].channel;
         list += length;
@@ -77,7 +79,7 @@ static bool varies(const pcsem_scene *scene, pcs_channel channel) {
 static uint32_t varying_channels(const pcsem_scene *scene) {
     bool colour = varies(scene, PCS_RED) || varies(scene, PCS_GREEN) || varies(scene, PCS_BLUE);
     return pcs_scene_channels(scene) &
-           ((colour ? PCSEM_CHANNEL_COLOUR : 0U) |
+           (PCSEM_CHANNEL_VIEW | (colour ? PCSEM_CHANNEL_COLOUR : 0U) |
             (varies(scene, PCS_INTENSITY) ? PCSEM_CHANNEL_INTENSITY : 0U) |
             (varies(scene, PCS_RETURN_COUNT) ? PCSEM_CHANNEL_RETURNS : 0U));
 }
@@ -148,7 +150,7 @@ pcsem_status pcs_choose_recipe(pcsem_context *context, pcs_arena *arena,
     if (given.channels) {
         PCS_TRY(parse_channels(context, given.channels, &recipe->channels));
     } else {
-        recipe->channels = PCSEM_CHANNEL_COLOUR | PCSEM_CHANNEL_INTENSITY | PCSEM_CHANNEL_RETURNS;
+        recipe->channels = UINT32_MAX;
         for (size_t i = 0; i < scene_count; i++) {
             recipe->channels &= varying_channels(scenes[i]);
         }

@@ -7,8 +7,11 @@
 
 #include <string.h>
 
-/* A model that needs a channel fails on scenes without it, so the channel must earn its place. */
-static const double least_gain = 0.005;
+/* A model that needs a channel fails on scenes without it, so the channel must take a share
+ * off the loss. Intensity must take more, since it changes with the sensor and the range. */
+static double least_gain(uint32_t channel) {
+    return channel == PCSEM_CHANNEL_INTENSITY ? 0.08 : 0.003;
+}
 
 typedef struct trainer {
     pcsem_context *context;
@@ -97,10 +100,10 @@ static pcsem_status try_channels(trainer *work, uint32_t *channels) {
         }
         lesson.node_mask = mask;
         PCS_TRY(pcs_quick_validate(context, &lesson, &without));
-        bool helps = with > without + least_gain;
-        pcs_log(context, PCSEM_LOG_INFO, "%s is %s: a trial scored %.1f mIoU with it, %.1f without",
-                pcs_channel_word((pcsem_channel)channel), helps ? "used" : "left out", 100 * with,
-                100 * without);
+        bool helps = with < without * (1 - least_gain(channel));
+        pcs_log(
+            context, PCSEM_LOG_INFO, "%s is %s: the loss in a trial was %.3f with it, %.3f without",
+            pcs_channel_word((pcsem_channel)channel), helps ? "used" : "left out", with, without);
         if (!helps) {
             *channels &= ~channel;
             with = without;

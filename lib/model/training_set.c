@@ -18,6 +18,10 @@ enum {
 
 static const double most_thinning = 0.7;
 static const double most_stretch = 1.2;
+static const double most_heightening = 1.1;
+static const double most_brightening = 1.3;
+static const double most_tint = 1.1;
+static const double blind_share = 0.5;
 
 struct pcs_site {
     pcs_frame frame;
@@ -277,6 +281,30 @@ pcsem_status pcs_training_set_build(pcs_training_set *set, const pcs_plan *plan)
     return PCSEM_OK;
 }
 
+/* From 1 / most to most. */
+static double random_factor(pcs_random *random, double most) {
+    return pow(most, 2 * pcs_random_unit(random) - 1);
+}
+
+static pcsem_status disguise(pcs_training_set *set, const pcsem_scene *scene, pcs_random *random,
+                             pcs_frame *frame) {
+    double voxel = set->plan->recipe.voxel;
+    double turn = 2 * M_PI * pcs_random_unit(random);
+    double stretch = random_factor(random, most_stretch);
+    pcs_frame_turn(frame, turn, stretch, random_factor(random, most_heightening));
+    PCS_TRY(pcs_frame_locate(set->context, &set->segments.scratch, frame, scene, voxel,
+                             frame->intensity > 0));
+    frame->origin[2] -= voxel * (1 << PCS_LEVELS) * pcs_random_unit(random);
+    frame->thinning = most_thinning * pcs_random_unit(random);
+    frame->seed = pcs_random_bits(random);
+    frame->blind = pcs_random_unit(random) < blind_share;
+    double brightening = random_factor(random, most_brightening);
+    for (size_t i = 0; i < PCS_COUNT(frame->tint); i++) {
+        frame->tint[i] = (float)(brightening * random_factor(random, most_tint) - 1);
+    }
+    return PCSEM_OK;
+}
+
 pcsem_status pcs_training_set_augment(pcs_training_set *set) {
     size_t wanted = set->preset->wanted_segments;
     size_t points = 0;
@@ -291,13 +319,7 @@ pcsem_status pcs_training_set_augment(pcs_training_set *set) {
         }
         pcs_progress(set->context, "copies", fmin((double)set->node_count / (double)wanted, 1));
         pcs_frame frame = set->sites[index].frame;
-        double turn = 2 * M_PI * pcs_random_unit(&random);
-        pcs_frame_turn(&frame, turn, pow(most_stretch, 2 * pcs_random_unit(&random) - 1));
-        PCS_TRY(pcs_frame_locate(set->context, &set->segments.scratch, &frame, set->scenes[index],
-                                 set->plan->recipe.voxel, frame.intensity > 0));
-        frame.origin[2] -= set->plan->recipe.voxel * (1 << PCS_LEVELS) * pcs_random_unit(&random);
-        frame.thinning = most_thinning * pcs_random_unit(&random);
-        frame.seed = pcs_random_bits(&random);
+        PCS_TRY(disguise(set, set->scenes[index], &random, &frame));
         PCS_TRY(add_quietly(set, index, &frame, true));
         points += set->scenes[index]->count;
     }

@@ -22,7 +22,7 @@ typedef struct merge_rule {
     int rounds;
 } merge_rule;
 
-static const merge_rule ancestor_rules[2] = {{0.5F, 6, 2}, {3.0F, 20, 2}};
+static const merge_rule ancestor_rules[2] = {{1, 6, 2}, {10, 20, 2}};
 
 typedef struct join_job {
     const pcs_regions *regions;

@@ -22,7 +22,7 @@ static const float height_weight = 0.8F;
 static const float colour_weight = 4.0F;
 static const float intensity_weight = 0.7F;
 static const float returns_weight = 0.7F;
-static const float position_weight = 0.1F;
+static const float position_weight = 0.04F;
 
 typedef struct describe_job {
     const pcsem_segments *segments;

@@ -42,13 +42,13 @@ pcsem_status pcs_frame_upright(pcs_arena *scratch, const pcsem_scene *scene, boo
     return PCSEM_OK;
 }
 
-void pcs_frame_turn(pcs_frame *frame, double radians, double scale) {
+void pcs_frame_turn(pcs_frame *frame, double radians, double horizontal, double vertical) {
     for (int i = 0; i < 3; i++) {
         double x = frame->axes[0][i];
         double y = frame->axes[1][i];
-        frame->axes[0][i] = scale * (cos(radians) * x - sin(radians) * y);
-        frame->axes[1][i] = scale * (sin(radians) * x + cos(radians) * y);
-        frame->axes[2][i] *= scale;
+        frame->axes[0][i] = horizontal * (cos(radians) * x - sin(radians) * y);
+        frame->axes[1][i] = horizontal * (sin(radians) * x + cos(radians) * y);
+        frame->axes[2][i] *= vertical;
     }
 }
 
@@ -63,12 +63,13 @@ void pcs_frame_to_local(const pcs_frame *frame, const double input[3], float loc
 }
 
 void pcs_frame_to_input(const pcs_frame *frame, const float local[3], double input[3]) {
-    const double *up = frame->axes[2];
-    double scale_squared = along(up, up[0], up[1], up[2]);
+
     for (int i = 0; i < 3; i++) {
         input[i] = 0;
         for (int axis = 0; axis < 3; axis++) {
-            input[i] += frame->axes[axis][i] * (local[axis] + frame->origin[axis]) / scale_squared;
+            const double *row = frame->axes[axis];
+            input[i] +=
+                row[i] * (local[axis] + frame->origin[axis]) / along(row, row[0], row[1], row[2]);
         }
     }
 }

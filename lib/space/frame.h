@@ -16,9 +16,11 @@ typedef struct pcs_frame {
     double origin[3];  /* Along those axes, in metres. */
     double intensity;  /* The median, or 0. */
     bool drop_noise;
-    /* Training copies only: the share of points to leave out, and which. */
-    double thinning;
-    uint64_t seed;
+    /* Training copies only. */
+    double thinning; /* The share of points to leave out. */
+    uint64_t seed;   /* Which. */
+    float tint[4];   /* Red, green, blue and intensity are multiplied by one plus these. */
+    bool blind;      /* The sensor's position is hidden. */
 } pcs_frame;
 
 /* Sets the axes so that `up` is z. */
@@ -27,7 +29,7 @@ void pcs_frame_orient(pcs_frame *frame, const double up[3]);
 pcsem_status pcs_frame_upright(pcs_arena *scratch, const pcsem_scene *scene, bool drop_noise,
                                pcs_frame *frame);
 /* Turns the axes about z and scales them, for a training copy. */
-void pcs_frame_turn(pcs_frame *frame, double radians, double scale);
+void pcs_frame_turn(pcs_frame *frame, double radians, double horizontal, double vertical);
 
 void pcs_frame_to_local(const pcs_frame *frame, const double input[3], float local[3]);
 void pcs_frame_to_input(const pcs_frame *frame, const float local[3], double input[3]);

@@ -12,7 +12,7 @@ enum {
 
 static const double points_per_voxel = 2.5;
 /* A room is told apart at 3 cm and a street at 15, however finely they were scanned. */
-static const double voxels_per_relief = 80;
+static const double voxels_per_relief = 50;
 static const double least_voxel[2] = {0.001, 0.2};
 static const double largest_voxel = 100;
 

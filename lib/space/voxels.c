@@ -89,13 +89,14 @@ PCS_INLINE size_t place_points(const voxel_job *job, size_t first, size_t count,
 
 PCS_INLINE void read_colours(const voxel_job *job, size_t first, size_t count, float *out) {
     float values[3][BLOCK];
+    const pcs_vec gain = 255 + 255 * *(const pcs_vec *)job->frame->tint;
     for (int channel = 0; channel < 3; channel++) {
         pcs_scene_channel(job->scene, (pcs_channel)(PCS_RED + channel), first, count,
                           values[channel]);
     }
     for (size_t i = 0; i < count; i++) {
         for (size_t channel = 0; channel < 3; channel++) {
-            out[4 * i + channel] = (float)(int32_t)(values[channel][i] * 255 + 0.5F);
+            out[4 * i + channel] = (float)(int32_t)(values[channel][i] * gain[channel] + 0.5F);
         }
         out[4 * i + 3] = 0;
     }
@@ -112,7 +113,8 @@ PCS_INLINE void read_echoes(const voxel_job *job, size_t first, size_t count, fl
         pcs_scene_channel(job->scene, PCS_RETURN_NUMBER, first, count, number);
         pcs_scene_channel(job->scene, PCS_RETURN_COUNT, first, count, total);
     }
-    float gain = (float)PCS_MIN(job->options.intensity_gain * ECHO_STEPS, 1e30);
+    float gain =
+        (float)PCS_MIN(job->options.intensity_gain * ECHO_STEPS, 1e30) * (1 + job->frame->tint[3]);
     for (size_t i = 0; i < count; i++) {
         float level = intensity[i] * gain + 0.5F;
         level = level > 0 ? level : 0;
