@@ -34,6 +34,7 @@ typedef struct session {
     int *first_columns; /* By place. */
     double *start;      /* By column: the field's choices. */
     bool offer_start;
+    double unit; /* Of the objective. */
     pcsem_status status;
     char last_words[128];
     jmp_buf escape;
@@ -130,6 +131,22 @@ static void poll_cancel(session *run) {
     }
 }
 
+/* Some of GLPK's tolerances are absolute, so a typical cost is made about 1. */
+static void scale_costs(session *run) {
+    int columns = glp_get_num_cols(run->problem);
+    double exponents = 0;
+    double count = 0;
+    for (int column = 1; column <= columns; column++) {
+        double cost = glp_get_obj_coef(run->problem, column);
+        exponents += cost != 0 ? ilogb(cost) : 0;
+        count += cost != 0;
+    }
+    run->unit = exp2(round(exponents / fmax(count, 1)));
+    for (int column = 1; column <= columns; column++) {
+        glp_set_obj_coef(run->problem, column, glp_get_obj_coef(run->problem, column) / run->unit);
+    }
+}
+
 static void state_program(session *run) {
     const pcs_field *field = run->program->field;
     run->problem = glp_create_prob();
@@ -168,7 +185,7 @@ static void on_search_event(glp_tree *tree, void *user) {
         glp_ios_heur_sol(tree, run->start);
     }
     if (glp_ios_reason(tree) == GLP_ISELECT) {
-        double bound = glp_ios_node_bound(tree, glp_ios_best_node(tree));
+        double bound = run->unit * glp_ios_node_bound(tree, glp_ios_best_node(tree));
         run->program->bound = PCS_MAX(run->program->bound, bound);
     }
 }
@@ -197,7 +214,7 @@ static void optimise(session *run) {
     if (!run->program->finished || glp_get_status(run->problem) != GLP_OPT) {
         return;
     }
-    run->program->bound = glp_get_obj_val(run->problem);
+    run->program->bound = run->unit * glp_get_obj_val(run->problem);
     if (run->program->integer) {
         search_integers(run);
     } else {
@@ -233,6 +250,7 @@ static void *run_session(void *user) {
         glp_term_hook(on_output, run);
         glp_error_hook(on_failure, run);
         state_program(run);
+        scale_costs(run);
         optimise(run);
     }
     glp_free_env();

@@ -50,6 +50,28 @@ START_TEST(frustrated_graphs_match_brute_force) {
     ck_assert_uint_gt(left_open, 60);
 }
 
+START_TEST(the_unit_of_cost_does_not_matter) {
+    pcs_random random = {6};
+    for (uint32_t round = 0; round < 40; round++) {
+        test_problem problem =
+            random_problem(&random, (problem_shape){.nodes = 9, .labels = 3, .edges = 40});
+        solve_with(&problem, "exact");
+        double optimum = problem.result.energy;
+        float unit = round % 2 ? 0x1p-30F : 0x1p30F;
+        for (size_t i = 0; i < problem.mrf.edge_count * 3 * 3; i++) {
+            problem.edge_costs[i] *= unit;
+        }
+        for (size_t i = 0; i < problem.mrf.node_count * 3; i++) {
+            problem.node_costs[i] *= unit;
+        }
+        for (size_t b = 0; b < PCS_COUNT(provers); b++) {
+            solve_with(&problem, provers[b]);
+            ck_assert(same_energy(problem.result.energy / unit, optimum));
+        }
+        free_problem(&problem);
+    }
+}
+
 static double toulbar2_optimum(test_problem *problem) {
     double seconds = 0;
     ck_assert(write_uai(&problem->mrf, "problem.uai"));
@@ -168,6 +190,7 @@ START_TEST(the_roof_dual_equals_the_linear_program) {
     ck_assert_uint_gt(fractional, 10);
 }
 
-TEST_MAIN(frustrated_graphs_match_brute_force, larger_graphs_match_toulbar2,
-          scattered_gaps_in_a_large_graph_are_closed, a_time_limit_returns_the_best_so_far,
-          an_endless_search_can_be_cancelled, the_roof_dual_equals_the_linear_program)
+TEST_MAIN(frustrated_graphs_match_brute_force, the_unit_of_cost_does_not_matter,
+          larger_graphs_match_toulbar2, scattered_gaps_in_a_large_graph_are_closed,
+          a_time_limit_returns_the_best_so_far, an_endless_search_can_be_cancelled,
+          the_roof_dual_equals_the_linear_program)
