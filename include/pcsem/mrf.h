@@ -57,7 +57,8 @@ typedef struct pcsem_mrf_options {
     const char *backend;
     /** Seconds after which the best labelling so far is returned; 0 is no limit. */
     double time_limit;
-    /** The most sweeps of message passing; 0 is the back end's choice. */
+    /** The most sweeps of message passing; 0 is the back end's choice. lp always makes its own,
+     * here and below. */
     size_t max_iterations;
     /** Message passing stops once energy minus bound, or the bound's recent gain, is under this
      *  share of the costs at stake; 0 is the back end's choice. */

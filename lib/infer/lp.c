@@ -123,7 +123,8 @@ static pcsem_status solve_parts(pcs_field *field, pcs_arena *arena, pcs_effort e
 
 pcsem_status pcs_lp(pcs_field *field, pcs_arena *arena, pcs_effort effort) {
     PCS_NEW_ZEROED(field->context, arena, field->shares, (size_t)field->slot_count * PCS_QUAD);
-    return solve_parts(field, arena, effort, false);
+    /* Sweeps cost far less than the simplex steps that they save. */
+    return solve_parts(field, arena, pcs_full_effort(effort.deadline), false);
 }
 
 pcsem_status pcs_mip(pcs_field *field, pcs_arena *arena, pcs_effort effort) {

@@ -6,7 +6,6 @@
 #include <string.h>
 
 enum {
-    DEFAULT_ITERATIONS = 1000,
     MOST_BINARY_ITEMS = 1 << 30
 };
 
@@ -248,9 +247,10 @@ static pcsem_status solve_any_number(const request *ask, const pcsem_mrf *proble
 pcsem_status pcs_solve_as_field(pcsem_context *context, pcs_arena *arena, pcs_method method,
                                 const pcsem_mrf *problem, const pcsem_mrf_options *options,
                                 pcsem_mrf_result *result) {
-    pcs_effort effort = {options->max_iterations ? options->max_iterations : DEFAULT_ITERATIONS,
-                         options->tolerance > 0 ? options->tolerance : PCS_PRECISION / 4,
-                         pcs_deadline(options->time_limit), 0};
+    pcs_effort effort = pcs_full_effort(pcs_deadline(options->time_limit));
+    effort.max_iterations =
+        options->max_iterations ? options->max_iterations : effort.max_iterations;
+    effort.tolerance = options->tolerance > 0 ? options->tolerance : effort.tolerance;
     request ask = {context, arena, method, effort, options->skip_fixed_edges != 0};
     switch (problem->rule) {
     case PCSEM_RULE_AT_MOST_ONE:

@@ -11,6 +11,12 @@ typedef struct pcs_effort {
     double patience; /* If set: once closing the gap would take more iterations, at this rate. */
 } pcs_effort;
 
+/* The default, which aims at the relaxation's bound. */
+static inline pcs_effort pcs_full_effort(double deadline) {
+    return (pcs_effort){
+        .max_iterations = 1000, .tolerance = PCS_PRECISION / 4, .deadline = deadline};
+}
+
 /* Improves a part's labelling and bound, and stops early if the bound reaches `enough`. */
 pcsem_status pcs_trws_part(const pcs_field *field, pcs_part *part, pcs_effort effort,
                            double enough);

@@ -176,7 +176,7 @@ START_TEST(the_roof_dual_equals_the_linear_program) {
                                      .forbidden_pairs = round % 3 ? 0 : 0.03});
         solve_with(&problem, "qpbo");
         double roof = problem.result.bound;
-        pcsem_mrf_options options = {.size = sizeof options, .backend = "lp", .max_iterations = 1};
+        pcsem_mrf_options options = {.size = sizeof options, .backend = "lp"};
         if (PCS_WITH_GLPK) {
             OK(pcsem_mrf_solve(context, &problem.mrf, &options, &problem.result));
             ck_assert(same_energy(problem.result.bound, roof));
