@@ -110,6 +110,8 @@ extern const pcsem_type pcs_las_extra_types[10];
 size_t pcs_las_known_size(const pcs_las_header *header);
 /* The fields of the header's point format, x, y and z first. Returns how many. */
 size_t pcs_las_fields(const pcs_las_header *header, pcs_field out[PCS_LAS_MOST_FIELDS]);
+/* The nearest coordinate that the file can store. */
+double pcs_las_round(const pcs_las_header *header, size_t axis, double value);
 bool pcs_vlr_is(const pcs_vlr *vlr, const char *user, unsigned id);
 /* Appends a record, unless the payload is too long for one. */
 bool pcs_vlr_print(pcs_buffer *out, const char *user, unsigned id, pcs_bytes payload);

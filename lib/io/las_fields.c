@@ -1,6 +1,7 @@
 /* The point formats of LAS. */
 #include "io/las.h"
 
+#include <math.h>
 #include <string.h>
 
 _Static_assert(sizeof(pcs_las_header) == 375 && sizeof(pcs_vlr_header) == 54 &&
@@ -102,6 +103,11 @@ size_t pcs_las_fields(const pcs_las_header *header, pcs_field out[PCS_LAS_MOST_F
         out[axis].offset = header->offset[axis];
     }
     return count;
+}
+
+double pcs_las_round(const pcs_las_header *header, size_t axis, double value) {
+    double steps = nearbyint((value - header->offset[axis]) / header->scale[axis]);
+    return steps * header->scale[axis] + header->offset[axis];
 }
 
 bool pcs_vlr_is(const pcs_vlr *vlr, const char *user, unsigned id) {

@@ -66,9 +66,7 @@ static void set_bounds(pcs_las_header *header, const pcs_bounds *bounds) {
     for (size_t axis = 0; axis < 3; axis++) {
         for (size_t side = 0; side < 2; side++) {
             double value = side == 0 ? bounds->max[axis] : bounds->min[axis];
-            double steps = nearbyint((value - header->offset[axis]) / header->scale[axis]);
-            header->bounds[axis][side] =
-                (bounds->count > 0 ? steps : 0) * header->scale[axis] + header->offset[axis];
+            header->bounds[axis][side] = pcs_las_round(header, axis, bounds->count > 0 ? value : 0);
         }
     }
 }

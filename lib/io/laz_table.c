@@ -46,7 +46,7 @@ static void update_symbols(model *odds) {
             odds->total += odds->counts[i];
         }
     }
-    uint32_t scale = 0x80000000U / odds->total;
+    uint32_t scale = 0x80000000U / PCS_MAX(odds->total, 1U);
     uint32_t sum = 0;
     for (size_t i = 0; i < odds->symbols; i++) {
         odds->starts[i] = (uint16_t)(scale * sum >> (31 - SYMBOL_PRECISION));
@@ -148,7 +148,7 @@ static uint32_t code_number(coder *range, size_t kind, uint32_t previous, uint32
     uint32_t size = positive ? difference - 1 : 0 - difference;
     uint32_t bits = size > 0 ? 32 - (uint32_t)__builtin_clz(size) : 0;
     bits = code_symbol(range, &range->lengths[kind], bits);
-    if (bits == 0 || bits == 32) {
+    if (bits == 0 || bits >= 32) {
         return previous + (bits == 0 ? code_symbol(range, range->places, difference) : 1U << 31);
     }
     uint32_t last = (1U << bits) - 1;

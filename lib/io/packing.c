@@ -21,9 +21,10 @@ pcsem_status pcs_packing_start(pcs_packing *packing, const pcsem_scene *scene, p
 }
 
 void pcs_packing_copy(pcs_packing *packing, pcs_run run) {
-    pcs_run *last = packing->run_count > 0 ? &packing->runs[packing->run_count - 1] : NULL;
-    if (last && last->from + last->size == run.from && last->stride == run.stride &&
-        last->place + last->size == run.place && last->size + run.size <= run.stride) {
+    pcs_run *last = &packing->runs[PCS_MAX(packing->run_count, (size_t)1) - 1];
+    if (packing->run_count > 0 && last->from + last->size == run.from &&
+        last->stride == run.stride && last->place + last->size == run.place &&
+        last->size + run.size <= run.stride) {
         last->size += run.size;
     } else {
         packing->runs[packing->run_count++] = run;

@@ -328,7 +328,7 @@ static void print_fields(pcs_writer *writer, const pcs_packing *packing) {
 
 static pcsem_status write_header(pcs_writer *writer, const pcs_packing *packing) {
     const pcsem_scene *piece = packing->scene;
-    pcd shape = {.viewpoint = {0, 0, 0, 1}};
+    pcd shape = {.height = 1, .viewpoint = {0, 0, 0, 1}};
     if (pcs_came_from(piece, &pcs_pcd_format)) {
         shape = *(const pcd *)piece->file->kept;
     }
@@ -344,7 +344,7 @@ static pcsem_status write_header(pcs_writer *writer, const pcs_packing *packing)
     print_fields(writer, packing);
     pcs_print(writer->context, &writer->text, "\nWIDTH %ju\nHEIGHT %ju\nVIEWPOINT",
               (uintmax_t)shape.width,
-              (uintmax_t)(shape.width > 0 ? writer->total / shape.width : 1));
+              (uintmax_t)(shape.width > 0 ? writer->total / shape.width : shape.height));
     pcs_field viewpoint = {
         .type = PCSEM_FLOAT64, .data = (uint8_t *)shape.viewpoint, .stride = sizeof(double)};
     for (size_t i = 0; i < VIEWPOINT_VALUES; i++) {

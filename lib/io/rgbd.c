@@ -62,7 +62,8 @@ static pcsem_status list_frames(folder *job) {
     frame_name *names = (frame_name *)job->names.data;
     if (!names) {
         return PCS_FAIL(job->context, PCSEM_ERROR_FORMAT,
-                        "it is a folder, but not of RGB-D frames: it has no frame-N.depth.png");
+                        "it is a folder, but not of RGB-D frames: it has no frame-N.depth.png; to "
+                        "use the files in it, name them, as in FOLDER/*.laz");
     }
     size_t listed = job->names.size / sizeof *names;
     qsort(names, listed, sizeof *names, compare_names);

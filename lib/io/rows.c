@@ -54,7 +54,10 @@ bool pcs_row_is_void(pcs_text line) {
         at++;
     }
     if (at < line.end && (*at == '#' || *at == '%' || (at[0] == '/' && at[1] == '/'))) {
-        return at[1] != 'N' || at[2] != '/'; /* A spreadsheet's #N/A is a cell. */
+        /* A spreadsheet's #N/A, #VALUE! and the like are cells. */
+        const char *end = at + 1 + strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
+        bool error = end - at > 3 && (*end == '!' || *end == '?' || at[2] == '/');
+        return *at != '#' || !error;
     }
     /* Old DOS programs end a file with a control character. */
     while (at < line.end && !pcs_is_digit(*at) && *at && strchr(",;|\" \t\r\x1a", *at)) {
@@ -67,6 +70,10 @@ bool pcs_cell_is_missing(pcs_text cell) {
     return cell.begin == cell.end || pcs_text_among(cell, "na n/a #n/a null none - -nan(ind)");
 }
 
+bool pcs_row_has_numbered_name(const pcs_rows *rows, pcs_text line) {
+    return rows->names_first && line.begin[0] == '#' && pcs_is_digit(line.begin[1]);
+}
+
 static bool is_row(const pcs_rows *rows, pcs_text line, uint64_t *promised) {
     uint64_t count = 0;
     pcs_text rest = line;
@@ -75,7 +82,8 @@ static bool is_row(const pcs_rows *rows, pcs_text line, uint64_t *promised) {
         *promised += count;
         return false;
     }
-    return rows->loose ? !pcs_row_is_void(line) : pcs_length(pcs_trim(line)) > 0;
+    return rows->loose ? !pcs_row_is_void(line) || pcs_row_has_numbered_name(rows, line)
+                       : pcs_length(pcs_trim(line)) > 0;
 }
 
 static pcsem_status count_rows(void *argument, pcs_span span) {

@@ -11,6 +11,7 @@ typedef struct pcs_rows {
     char delimiter;    /* ' ' is any run of blanks. */
     /* As people save tables: comments, quotes, empty cells and decimal commas. */
     bool loose;
+    bool names_first; /* The first column has no meaning, so it may name the points. */
     /* A line with one integer counts the rows of a scan. They are added to `promised`. */
     bool counted;
     uint64_t promised;
@@ -20,6 +21,8 @@ typedef struct pcs_rows {
 
 /* Whether a line of a loose table is empty, only delimiters, or a comment. */
 bool pcs_row_is_void(pcs_text line);
+/* Whether what looks like a comment is a point with a name such as #12. */
+bool pcs_row_has_numbered_name(const pcs_rows *rows, pcs_text line);
 /* Whether a cell of a loose table stands for no value. */
 bool pcs_cell_is_missing(pcs_text cell);
 

@@ -33,14 +33,18 @@ typedef struct table {
     pcs_text first_row;
 } table;
 
+static size_t role_of_cell(const pcsem_context *context, pcs_text cell) {
+    char name[32];
+    pcs_format(context, name, sizeof name, "%.*s", PCS_QUOTED(cell));
+    return pcs_role_of(name);
+}
+
 static line_shape measure(const pcsem_context *context, pcs_text line, char delimiter) {
     line_shape shape = {0};
     unsigned axes = 0;
     for (size_t i = 1; line.begin; i++) {
         pcs_text cell = pcs_take_cell(&line, delimiter);
-        char name[32];
-        pcs_format(context, name, sizeof name, "%.*s", PCS_QUOTED(cell));
-        size_t role = pcs_role_of(name);
+        size_t role = role_of_cell(context, cell);
         axes |= role >= PCS_ROLE_X && role <= PCS_ROLE_Z ? 1U << role : 0;
         bool number = pcs_parse_number(context, cell, ANY_MARK, &(double){0});
         shape.numbers += number;
@@ -66,7 +70,10 @@ static bool is_point(const table *state, line_shape shape) {
 static char point_delimiter(const table *state, pcs_text line) {
     char best = 0;
     size_t most = 0;
-    for (const char *delimiter = DELIMITERS; *delimiter && !pcs_row_is_void(line); delimiter++) {
+    if (pcs_row_is_void(line) && !pcs_row_has_numbered_name(&state->rows, line)) {
+        return 0;
+    }
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         line_shape shape = measure(state->reader->context, line, *delimiter);
         /* Decimal commas, split at the commas, can look like more numbers than they are. */
         bool clean = shape.numbers == shape.cells && shape.cells >= 3;
@@ -115,6 +122,10 @@ static pcsem_status find_first_row(table *state) {
         pcs_text rest = rows->text;
         pcs_text line = pcs_take_line(&rest);
         PCS_TRY(pcs_check_line(context, line, rows->first_line));
+        pcs_text names = state->names;
+        rows->names_first =
+            pcs_length(names) > 0 &&
+            role_of_cell(context, pcs_take_cell(&names, state->names_delimiter)) == PCS_ROLE_COUNT;
         rows->delimiter = point_delimiter(state, line);
         if (rows->delimiter) {
             state->first_row = line;

@@ -23,6 +23,9 @@ static pcsem_status write_header(pcs_writer *writer, const pcs_packing *packing,
     bool usual = columns_are(packing, "x y z") ||
                  (pts && (columns_are(packing, "x y z intensity") ||
                           columns_are(packing, "x y z intensity red green blue")));
+    if (pts) {
+        pcs_print(writer->context, &writer->text, "%ju\n", (uintmax_t)writer->total);
+    }
     if (plain || !usual || writer->total == 0) {
         pcs_buffer_append(&writer->text, "# ", plain ? 0 : 2);
         for (size_t i = 0; i < packing->column_count; i++) {
@@ -30,9 +33,7 @@ static pcsem_status write_header(pcs_writer *writer, const pcs_packing *packing,
             pcs_buffer_append(&writer->text, i + 1 < packing->column_count ? &delimiter : "\n", 1);
         }
     }
-    if (pts) {
-        pcs_print(writer->context, &writer->text, "%ju\n", (uintmax_t)writer->total);
-    }
+
     const pcs_file *file = packing->scene->file;
     if (file && file->crs[PCS_CRS_WKT].size + file->crs[PCS_CRS_KEYS].size > 0) {
         pcs_writer_drop(writer, "the input's", "CRS and units");

@@ -132,11 +132,8 @@ static pcsem_status update_file(pcs_survey *survey, const pcs_survey_file *file,
         result->neighbours = receipt.neighbours;
         return PCSEM_OK;
     }
-    bool alone = true;
-    for (size_t i = 0; alone && i < survey->file_count; i++) {
-        alone = !pcs_survey_adjoin(survey, file, &survey->files[i]);
-    }
-    pcs_edges edges = {pcs_survey_add_edges, survey};
+    bool alone = pcs_survey_is_alone(survey, file);
+    pcs_edges edges = {pcs_survey_add_edges, survey, &survey->datum};
     survey->current = file;
     survey->neighbours_read = 0;
     PCS_TRY(pcs_label_file(&survey->labeller, alone ? NULL : &edges, result));
@@ -187,6 +184,7 @@ static pcsem_status run_survey(pcs_survey *survey, const pcsem_model *model,
     PCS_TRY(open_report(survey, folder, out));
     PCS_TRY(pcs_survey_hash_settings(survey));
     PCS_TRY(pcs_survey_place(survey));
+    PCS_TRY(pcs_survey_keep_datum(survey));
     PCS_TRY(label_files(survey, out));
     if (out->file.context) {
         PCS_ALLOCATED(context, !out->text.failed);

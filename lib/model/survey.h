@@ -33,6 +33,7 @@ typedef struct pcs_survey {
     size_t file_count;
     size_t shard_begin;
     size_t shard_end;
+    pcs_datum datum;
     uint64_t settings; /* A hash of the model and the options. */
     pcs_edge *edges[PCS_KEPT_EDGES];
     uint64_t edge_uses;
@@ -42,8 +43,11 @@ typedef struct pcs_survey {
 
 /* Finds where each file lies. One that cannot be read is left for its own turn to report. */
 pcsem_status pcs_survey_place(pcs_survey *survey);
+/* Sets the datum's intensity, from a few of the files. */
+pcsem_status pcs_survey_find_intensity(pcs_survey *survey);
 bool pcs_survey_adjoin(const pcs_survey *survey, const pcs_survey_file *a,
                        const pcs_survey_file *b);
+bool pcs_survey_is_alone(const pcs_survey *survey, const pcs_survey_file *file);
 /* Adds the edges of the current file's neighbours. `user` is the survey. */
 pcsem_status pcs_survey_add_edges(void *user, pcs_tile_store *store);
 void pcs_survey_drop_edges(pcs_survey *survey);
@@ -60,6 +64,9 @@ typedef struct pcs_receipt {
 } pcs_receipt;
 
 pcsem_status pcs_survey_hash_settings(pcs_survey *survey);
+/* Takes the datum that an earlier run into the same folder used, or else records this one. A survey
+ * can then grow without moving its grid, which would change every output. */
+pcsem_status pcs_survey_keep_datum(pcs_survey *survey);
 /* Starts the receipt that labelling the file now would earn. Returns whether the output has it
  * already, in which case it is complete. */
 bool pcs_receipt_check(const pcs_survey *survey, const pcs_survey_file *file, pcs_receipt *receipt);

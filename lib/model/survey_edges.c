@@ -9,6 +9,17 @@
 /* No sensor's own frame puts a scene this many metres from its origin. */
 static const double SENSOR_RANGE = 10000;
 
+enum {
+    SAMPLED_FILES = 8,
+    SAMPLED_POINTS = 1000000
+};
+
+static pcs_frame level_frame(const pcs_survey *survey) {
+    pcs_frame frame = {.drop_noise = !survey->labeller.inference.label_noise};
+    pcs_frame_orient(&frame, (const double[]){0, 0, 1});
+    return frame;
+}
+
 static pcsem_status bound_piece(void *bounds, pcsem_scene *piece, uint64_t first) {
     pcs_bounds own;
     (void)first;
@@ -18,16 +29,17 @@ static pcsem_status bound_piece(void *bounds, pcsem_scene *piece, uint64_t first
 }
 
 /* A LAS header is believed, so that placing a national survey does not mean reading it. */
-static pcsem_status find_area(pcs_pieces *pieces, pcs_survey_file *file) {
+static pcsem_status find_area(pcs_pieces *pieces, pcs_survey_file *file, double corner[3]) {
     const pcsem_scene *scene = pieces->reader.scene;
     pcs_bounds bounds = pcs_bounds_empty();
     file->mapped = pcs_came_from(scene, &pcs_las_format);
-    for (size_t axis = 0; file->mapped && axis < 2; axis++) {
+    for (size_t axis = 0; file->mapped && axis < 3; axis++) {
         const pcs_las *las = scene->file->kept;
-        bounds.max[axis] = las->header.bounds[axis][0];
-        bounds.min[axis] = las->header.bounds[axis][1];
+        bounds.max[axis] = pcs_las_round(&las->header, axis, las->header.bounds[axis][0]);
+        bounds.min[axis] = pcs_las_round(&las->header, axis, las->header.bounds[axis][1]);
     }
-    if (!(bounds.min[0] < bounds.max[0] && bounds.min[1] < bounds.max[1])) {
+    if (!(bounds.min[0] < bounds.max[0] && bounds.min[1] < bounds.max[1] &&
+          isfinite(bounds.min[2]))) {
         bounds = pcs_bounds_empty();
         PCS_TRY(pcs_pieces_visit(pieces, "place", bound_piece, &bounds));
     }
@@ -38,6 +50,9 @@ static pcsem_status find_area(pcs_pieces *pieces, pcs_survey_file *file) {
         file->placed &= isfinite(file->area.high[axis] - file->area.low[axis]) != 0;
         file->mapped |=
             file->area.low[axis] > SENSOR_RANGE || file->area.high[axis] < -SENSOR_RANGE;
+    }
+    for (size_t axis = 0; file->placed && axis < 3; axis++) {
+        corner[axis] = fmin(corner[axis], bounds.min[axis] * scene->units[axis]);
     }
     return PCSEM_OK;
 }
@@ -51,6 +66,9 @@ static bool is_bad_file(pcsem_status status) {
 pcsem_status pcs_survey_place(pcs_survey *survey) {
     const pcsem_read_options *read = &survey->labeller.read;
     bool level = !read->estimate_up && read->up[0] == 0 && read->up[1] == 0 && read->up[2] >= 0;
+    for (size_t axis = 0; axis < 3; axis++) {
+        survey->datum.corner[axis] = INFINITY;
+    }
     if (survey->options.separate || !level || survey->file_count < 2) {
         return PCSEM_OK;
     }
@@ -63,13 +81,38 @@ pcsem_status pcs_survey_place(pcs_survey *survey) {
         pcs_pieces pieces;
         pcsem_status status = pcs_pieces_open(&pieces, &survey->labeller, file->input);
         if (status == PCSEM_OK) {
-            status = find_area(&pieces, file);
+            status = find_area(&pieces, file, survey->datum.corner);
         }
         pcs_reader_close(&pieces.reader);
         if (status == PCSEM_ERROR_CANCELLED || status == PCSEM_ERROR_MEMORY) {
             return status;
         }
     }
+    return PCSEM_OK;
+}
+
+static pcsem_status scan_start(pcs_survey *survey, const pcs_survey_file *file, pcs_reader *reader,
+                               pcs_frame_scanner *scanner) {
+    PCS_TRY(pcs_reader_open(reader, survey->context, file->input, &survey->labeller.read));
+    PCS_TRY(pcs_reader_load(reader, 0, PCS_MIN(reader->count, (uint64_t)SAMPLED_POINTS)));
+    return pcs_frame_scan(scanner, 0, reader->scene);
+}
+
+pcsem_status pcs_survey_find_intensity(pcs_survey *survey) {
+    pcs_frame frame = level_frame(survey);
+    pcs_frame_scanner *scanner = NULL;
+    PCS_TRY(pcs_frame_scanner_new(survey->context, &survey->arena, &frame, 1, true, &scanner));
+    size_t step = pcs_chunks(survey->file_count, SAMPLED_FILES);
+    for (size_t i = step / 2; i < survey->file_count; i += step) {
+        if (!pcs_survey_is_alone(survey, &survey->files[i])) {
+            pcs_reader reader;
+            pcsem_status status = scan_start(survey, &survey->files[i], &reader, scanner);
+            pcs_reader_close(&reader);
+            PCS_TRY(is_bad_file(status) ? PCSEM_OK : status);
+        }
+    }
+    pcs_frame_scanner_finish(scanner);
+    survey->datum.intensity = frame.intensity;
     return PCSEM_OK;
 }
 
@@ -97,6 +140,14 @@ bool pcs_survey_adjoin(const pcs_survey *survey, const pcs_survey_file *a,
     return shared <= (mapped ? 0.5 : 0.1) * PCS_MIN(sizes[0], sizes[1]);
 }
 
+bool pcs_survey_is_alone(const pcs_survey *survey, const pcs_survey_file *file) {
+    bool alone = true;
+    for (size_t i = 0; alone && file->placed && i < survey->file_count; i++) {
+        alone = !pcs_survey_adjoin(survey, file, &survey->files[i]);
+    }
+    return alone;
+}
+
 /* Tiles that were cut with an overlap hold some of each other's points, which must not come twice.
  */
 static pcs_ring margin_of(const pcs_survey *survey, const pcs_survey_file *file) {
@@ -118,8 +169,7 @@ static pcsem_status cut_edge(pcs_survey *survey, const pcs_survey_file *file, pc
         }
     }
     PCS_ALLOCATED(survey->context, !rings->failed);
-    pcs_frame plane = {.drop_noise = !survey->labeller.inference.label_noise};
-    pcs_frame_orient(&plane, (const double[]){0, 0, 1});
+    pcs_frame plane = level_frame(survey);
     PCS_TRY(pcs_tile_store_open(store, pieces->reader.scene, survey->labeller.needs, NULL, &plane,
                                 survey->current->output));
     return pcs_pieces_gather(pieces, store, (pcs_ring *)rings->data,

@@ -7,6 +7,7 @@
 #include "model/model.h"
 #include "scene/classes.h"
 
+#include <math.h>
 #include <string.h>
 
 static const char FOLDER[] = ".pcsem";
@@ -73,26 +74,60 @@ pcsem_status pcs_survey_hash_settings(pcs_survey *survey) {
     return PCSEM_OK;
 }
 
-/* With `named` false, the path of the receipt's folder. */
-static void receipt_path(const pcs_survey *survey, const pcs_survey_file *file, bool named,
-                         char path[PCS_PATH_SIZE]) {
-    const char *name = pcs_file_name(file->output);
-    pcs_format(survey->context, path, PCS_PATH_SIZE, "%.*s%s/%s%s", (int)(name - file->output),
-               file->output, FOLDER, named ? name : "", named ? ".done" : "");
+/* The path of something in the hidden folder beside a file's output. */
+static void hidden_path(const pcs_survey *survey, const pcs_survey_file *file, const char *name,
+                        const char *ending, char path[PCS_PATH_SIZE]) {
+    int folder = (int)(pcs_file_name(file->output) - file->output);
+    pcs_format(survey->context, path, PCS_PATH_SIZE, "%.*s%s/%s%s", folder, file->output, FOLDER,
+               name, ending);
+}
+
+static bool read_hidden(const pcs_survey *survey, const pcs_survey_file *file, const char *name,
+                        const char *ending, void *out, size_t size) {
+    char path[PCS_PATH_SIZE];
+    hidden_path(survey, file, name, ending, path);
+    pcs_input input;
+    bool found = pcs_input_open(&input, survey->context, path) == PCSEM_OK && input.size == size &&
+                 pcs_input_read(&input, 0, out, size) == PCSEM_OK;
+    pcs_input_close(&input);
+    return found;
+}
+
+static pcsem_status write_hidden(const pcs_survey *survey, const pcs_survey_file *file,
+                                 const char *name, const char *ending, const void *data,
+                                 size_t size) {
+    char path[PCS_PATH_SIZE];
+    hidden_path(survey, file, "", "", path);
+    PCS_TRY(pcs_make_folder(survey->context, path));
+    hidden_path(survey, file, name, ending, path);
+    return pcs_write_file(survey->context, path, data, size);
+}
+
+pcsem_status pcs_survey_keep_datum(pcs_survey *survey) {
+    const pcs_survey_file *file = survey->files;
+    while (file < survey->files + survey->file_count && pcs_survey_is_alone(survey, file)) {
+        file++;
+    }
+    if (file == survey->files + survey->file_count) {
+        return PCSEM_OK;
+    }
+    pcs_datum kept;
+    bool found = read_hidden(survey, file, "datum", "", &kept, sizeof kept) &&
+                 isfinite(kept.corner[0] + kept.corner[1] + kept.corner[2] + kept.intensity);
+    survey->datum = found ? kept : survey->datum;
+    if (survey->datum.intensity == 0 && survey->labeller.needs.channels & PCSEM_CHANNEL_INTENSITY) {
+        PCS_TRY(pcs_survey_find_intensity(survey));
+        found = false;
+    }
+    return found ? PCSEM_OK : write_hidden(survey, file, "datum", "", &survey->datum, sizeof kept);
 }
 
 /* All zeros if there is none. */
 static pcs_receipt read_receipt(const pcs_survey *survey, const pcs_survey_file *file) {
-    char path[PCS_PATH_SIZE];
-    receipt_path(survey, file, true, path);
-    pcs_receipt receipt = {0};
-    pcs_input input;
-    if (pcs_input_open(&input, survey->context, path) != PCSEM_OK ||
-        pcs_input_read(&input, 0, &receipt, sizeof receipt) != PCSEM_OK) {
-        receipt = (pcs_receipt){0};
-    }
-    pcs_input_close(&input);
-    return receipt;
+    pcs_receipt receipt;
+    bool found =
+        read_hidden(survey, file, pcs_file_name(file->output), ".done", &receipt, sizeof receipt);
+    return found ? receipt : (pcs_receipt){0};
 }
 
 /* An input that we have replaced still counts as the file that it was. */
@@ -125,10 +160,7 @@ bool pcs_receipt_check(const pcs_survey *survey, const pcs_survey_file *file,
 
 pcsem_status pcs_receipt_write(const pcs_survey *survey, const pcs_survey_file *file,
                                pcs_receipt *receipt) {
-    char path[PCS_PATH_SIZE];
-    receipt_path(survey, file, false, path);
-    PCS_TRY(pcs_make_folder(survey->context, path));
-    receipt_path(survey, file, true, path);
     receipt->output = pcs_fingerprint(survey->context, file->output);
-    return pcs_write_file(survey->context, path, receipt, sizeof *receipt);
+    return write_hidden(survey, file, pcs_file_name(file->output), ".done", receipt,
+                        sizeof *receipt);
 }

@@ -9,7 +9,7 @@
 enum {
     /* So few need no estimate of their memory. */
     WHOLE_POINTS = 3000000,
-    FADED_VOXELS = 48,
+
     FEWEST_TILE_POINTS = 1000,
     WHOLE_BYTES = 512 << 20,
     PIECE_BYTES = 32 << 20
@@ -43,23 +43,23 @@ static pcsem_status find_needs(pcs_labeller *labeller) {
     return PCSEM_OK;
 }
 
-static double widest_step(const pcs_layout *layout, double voxel) {
+static double widest_step(const pcs_layout *layout, double faded) {
     double widest = 0;
     for (const pcs_step *step = layout->steps; step < layout->steps + layout->step_count; step++) {
         double reach = step->feature->reach ? step->feature->reach(&step->setup) : 0;
         bool fades = pcs_text_among(pcs_text_of(step->feature->name), "shape height parents");
-        widest = PCS_MAX(widest, fades ? PCS_MIN(reach, FADED_VOXELS * voxel) : reach);
+        widest = PCS_MAX(widest, fades ? PCS_MIN(reach, faded) : reach);
     }
     return widest;
 }
 
 /* The default features can see far, but so faintly that a margin as wide would double the work for
  * a few labels in ten thousand. */
-double pcs_margin_width(const pcs_plan *plan) {
-    double voxel = plan->recipe.voxel;
-    double width = PCS_MAX(widest_step(&plan->nodes, voxel), widest_step(&plan->edges, voxel));
+double pcs_margin_width(const pcs_plan *plan, int voxels) {
+    double faded = voxels * plan->recipe.voxel;
+    double width = PCS_MAX(widest_step(&plan->nodes, faded), widest_step(&plan->edges, faded));
     double range = plan->recipe.edge_rule == PCSEM_CONNECT_RANGE ? plan->recipe.context_range : 0;
-    return PCS_MAX(PCS_MAX(width, range), FADED_VOXELS * voxel);
+    return PCS_MAX(PCS_MAX(width, range), faded);
 }
 
 static pcsem_status find_margin(pcs_labeller *labeller) {
@@ -69,8 +69,9 @@ static pcsem_status find_margin(pcs_labeller *labeller) {
          link && link->recipe.segmenter && status == PCSEM_OK; link = link->sparser) {
         pcs_plan *plan = NULL;
         status = pcs_model_plan(labeller->context, &arena, link, &plan);
-        labeller->margin =
-            status == PCSEM_OK ? PCS_MAX(labeller->margin, pcs_margin_width(plan)) : 0;
+        labeller->margin = status == PCSEM_OK
+                               ? PCS_MAX(labeller->margin, pcs_margin_width(plan, PCS_WIDE_MARGIN))
+                               : 0;
     }
     pcs_arena_release(&arena);
     return status;
@@ -122,7 +123,7 @@ pcsem_status pcs_pieces_open(pcs_pieces *pieces, const pcs_labeller *labeller, c
     if (fits || !reader->load || is_indivisible(labeller, reader->scene)) {
         pieces->size = PCS_MAX(reader->count, (uint64_t)1);
     }
-    return pcs_scene_require_lengths(reader->scene);
+    return pcs_scene_refuse_degrees(reader->scene, reader->count);
 }
 
 pcsem_status pcs_pieces_visit(pcs_pieces *pieces, const char *stage, pcs_piece_visitor visit,

@@ -85,6 +85,7 @@ pcsem_status pcs_tile_map_make(pcsem_context *context, pcs_arena *arena, pcs_spo
     }
     for (size_t tile = 0; tile < map->tile_count; tile++) {
         double spots = map->margin_shares[tile];
+        map->overlap += spots / (double)(count + 1);
         map->margin_shares[tile] = spots > margin_spots ? margin_spots / spots : 1;
     }
     return PCSEM_OK;

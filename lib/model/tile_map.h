@@ -31,6 +31,7 @@ typedef struct pcs_tile_map {
     size_t node_count;
     size_t tile_count;
     double margin;
+    double overlap;        /* All the margins, as a share of the sample. */
     pcs_area *areas;       /* Of the sample's spots in each tile. */
     double *margin_shares; /* How much of each tile's margin fits in memory, 0 to 1. */
 } pcs_tile_map;

@@ -65,8 +65,13 @@ pcsem_status pcs_tile_record_match(const pcsem_scene *form, const pcsem_scene *p
     for (size_t i = 0; i < form->field_count; i++) {
         const char *name = form->fields[i].name;
         size_t role = pcs_role_of(name);
-        sources[i] = role < PCS_ROLE_LABEL ? &piece->roles[role] : pcs_scene_find(piece, name);
-        if (!sources[i] || !sources[i]->type) {
+        sources[i] = pcs_scene_find(piece, name);
+        bool present = sources[i] != NULL;
+        if (role < PCS_ROLE_LABEL) {
+            sources[i] = &piece->roles[role];
+            present = piece->roles[role].type != 0;
+        }
+        if (!present) {
             return PCS_FAIL(form->context, PCSEM_ERROR_DATA, "%s has no %s", piece->name, name);
         }
     }

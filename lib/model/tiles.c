@@ -20,6 +20,8 @@ enum {
 
 /* How much of that a tile's margin may take. */
 static const double MARGIN_SHARE = 0.25;
+/* Margins are narrowed until they add no more work than this. */
+static const double CHEAP_OVERLAP = 0.15;
 
 enum {
     SPOTS_A_TILE = 2048,
@@ -27,6 +29,9 @@ enum {
     TYPICAL_POINTS = 1000000,
     SEGMENTS = 3
 };
+
+/* In voxels, below the low corner, as in space/frame.c. */
+#define PCS_ORIGIN_MARGIN 0.3183098861837907
 
 typedef struct tiling {
     pcs_file_job *job;
@@ -103,18 +108,26 @@ static pcsem_status make_map(tiling *state, size_t tiles, double margin, double 
 static pcsem_status plan_tiles(tiling *state) {
     const pcs_labeller *labeller = state->job->labeller;
     const pcs_pieces *pieces = &state->job->pieces;
-    double margin = pcs_margin_width(state->infer->plan);
+    const pcs_plan *plan = state->infer->plan;
     PCS_TRY(pcs_tile_sample_settle(&state->sample, state->infer->plan->recipe.voxel));
     if (labeller->tile_points > 0) {
-        return make_map(state, pcs_chunks(pieces->reader.count, labeller->tile_points), margin,
-                        INFINITY);
+        return make_map(state, pcs_chunks(pieces->reader.count, labeller->tile_points),
+                        pcs_margin_width(plan, PCS_WIDE_MARGIN), INFINITY);
     }
     size_t held =
         PCS_MIN(pieces->size * pieces->reader.scene->record_size, (size_t)MEMORY_BUDGET / 2);
     double room = (double)(MEMORY_BUDGET - held) / SPOT_MEMORY;
     double needed = (double)pcs_tile_sample_size(&state->sample) / room;
     double tiles = needed <= 1 ? 1 : ceil(needed / (1 - MARGIN_SHARE));
-    return make_map(state, (size_t)tiles, margin, MARGIN_SHARE * room);
+    for (int voxels = PCS_WIDE_MARGIN; voxels >= PCS_NARROW_MARGIN;
+         voxels -= PCS_NARROW_MARGIN / 3) {
+        PCS_TRY(
+            make_map(state, (size_t)tiles, pcs_margin_width(plan, voxels), MARGIN_SHARE * room));
+        if (state->map.overlap <= CHEAP_OVERLAP) {
+            break;
+        }
+    }
+    return PCSEM_OK;
 }
 
 static double size_of(const pcs_area *area) {
@@ -167,12 +180,16 @@ static pcsem_status sort_piece(void *argument, pcsem_scene *piece, uint64_t firs
     return pcs_tile_store_add(&state->store, piece, NULL, 0);
 }
 
-/* Files that adjoin must share a grid, without knowing more of the survey than each other. */
-static void move_to_common_grid(pcs_frame *frame, double voxel) {
-    static const double OFF_THE_WALLS = 0.3183098861837907;
+/* Gives the file the frame that it would have if the survey were one cloud. A file whose intensity
+ * is on another scale keeps its own. */
+static void move_to_common_grid(pcs_frame *frame, const pcs_datum *datum, double voxel) {
+    if (frame->intensity < 4 * datum->intensity && datum->intensity < 4 * frame->intensity) {
+        frame->intensity = datum->intensity;
+    }
     double period = (1 << PCS_GRID_BLOCK_BITS) * voxel;
     for (size_t axis = 0; axis < 3; axis++) {
-        frame->origin[axis] = floor(frame->origin[axis] / period) * period - OFF_THE_WALLS * voxel;
+        double origin = datum->corner[axis] - PCS_ORIGIN_MARGIN * voxel;
+        frame->origin[axis] = origin + floor((frame->origin[axis] - origin) / period) * period;
     }
 }
 
@@ -186,7 +203,7 @@ static pcsem_status sort_into_tiles(tiling *state) {
     PCS_TRY(pcs_pieces_visit(&job->pieces, "sort into tiles", sort_piece, state));
     pcs_frame_scanner_finish(state->scanner);
     if (job->edges) {
-        move_to_common_grid(&state->frame, state->infer->plan->recipe.voxel);
+        move_to_common_grid(&state->frame, job->edges->datum, state->infer->plan->recipe.voxel);
         PCS_TRY(job->edges->add(job->edges->user, &state->store));
     }
     job->result->tiles = state->map.tile_count;

@@ -29,8 +29,14 @@ pcsem_status pcs_labeller_open(pcs_labeller *labeller, pcsem_context *context,
                                const pcsem_model *model, const pcsem_label_options *options);
 void pcs_labeller_close(pcs_labeller *labeller);
 
-/* How many metres beyond its edge a tile sees. */
-double pcs_margin_width(const pcs_plan *plan);
+/* In voxels. The narrow margin is enough where the points are evenly spread. */
+enum {
+    PCS_WIDE_MARGIN = 96,
+    PCS_NARROW_MARGIN = 48
+};
+
+/* How many metres beyond its edge a tile sees: so many voxels, or more if a feature needs it. */
+double pcs_margin_width(const pcs_plan *plan, int voxels);
 
 /* A file that can be gone through many times, in pieces that fit in memory. */
 typedef struct pcs_pieces {
@@ -50,10 +56,17 @@ pcsem_status pcs_pieces_visit(pcs_pieces *pieces, const char *stage, pcs_piece_v
 pcsem_status pcs_pieces_gather(pcs_pieces *pieces, pcs_tile_store *store, const pcs_ring *rings,
                                size_t ring_count);
 
+/* What files that adjoin must share, for their labels to agree where they meet. */
+typedef struct pcs_datum {
+    double corner[3]; /* The lowest x, y and z, in metres. It fixes the grid. */
+    double intensity; /* The median, or 0. */
+} pcs_datum;
+
 /* Adds other files' points to a store as margins. */
 typedef struct pcs_edges {
     pcsem_status (*add)(void *user, pcs_tile_store *store);
     void *user;
+    const pcs_datum *datum;
 } pcs_edges;
 
 /* One file on its way through. */

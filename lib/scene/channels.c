@@ -100,7 +100,11 @@ pcsem_status pcs_scene_require_lengths(const pcsem_scene *scene) {
     if (scene->count > 0 && !(axes[0].type && axes[1].type && axes[2].type)) {
         return pcs_scene_lacks(scene, "the points need x, y and z");
     }
-    if (scene->degrees) {
+    return pcs_scene_refuse_degrees(scene, scene->count);
+}
+
+pcsem_status pcs_scene_refuse_degrees(const pcsem_scene *scene, uint64_t count) {
+    if (scene->degrees && count > 0) {
         return PCS_FAIL(scene->context, PCSEM_ERROR_DATA,
                         "%s: x and y are in degrees, not lengths: reproject it to a projected CRS "
                         "or, if its CRS is wrong, give the units",

@@ -106,6 +106,8 @@ void pcs_scene_positions(const pcsem_scene *scene, bool drop_noise, size_t first
 void pcs_scene_axes(const pcsem_scene *scene, size_t first, size_t count, double xyz[3][PCS_BATCH]);
 /* Fails, naming the scene, unless it has x, y and z and they are lengths, not degrees. */
 pcsem_status pcs_scene_require_lengths(const pcsem_scene *scene);
+/* The second half of that, for a cloud of `count` points that may not be loaded yet. */
+pcsem_status pcs_scene_refuse_degrees(const pcsem_scene *scene, uint64_t count);
 
 bool pcs_scene_has(const pcsem_scene *scene, pcs_channel channel);
 /* Colour is 0 to 1 in 255 steps, the rest as stored. Never NaN; 0 if the channel is absent. */

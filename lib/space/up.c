@@ -385,7 +385,7 @@ pcsem_status pcs_scene_up(const pcsem_scene *scene, pcs_arena *scratch, double u
         pcs_arena_rewind(scratch, mark);
         PCS_TRY(status);
     }
-    double length = hypot(hypot(found[0], found[1]), found[2]);
+    double length = hypot(hypot((double)found[0], (double)found[1]), (double)found[2]);
     for (int axis = 0; axis < 3; axis++) {
         /* Cameras that cancel each other out leave no direction. */
         up[axis] = length > 0 ? found[axis] / length : axis == 2;

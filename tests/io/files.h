@@ -62,10 +62,7 @@ static inline void expect_labels(const pcsem_scene *scene, const int32_t *expect
     int32_t codes[16];
     ck_assert_uint_le(pcsem_scene_size(scene), PCS_COUNT(codes));
     OK(pcsem_scene_get_labels(scene, codes));
-    for (size_t i = 0; i < pcsem_scene_size(scene); i++) {
-        ck_assert_msg(codes[i] == expected[i], "point %zu has code %d, not %d", i, codes[i],
-                      expected[i]);
-    }
+    ck_assert_mem_eq(codes, expected, pcsem_scene_size(scene) * sizeof *codes);
 }
 
 #define CODES(...) ((const int32_t[]){__VA_ARGS__})

@@ -23,13 +23,13 @@ static void put_evlr(pcs_buffer *out, const char *user, uint16_t id, const char 
 }
 
 /* Random points with undescribed extra bytes, a record, a gap, and a CRS in an extended record. */
-static void save_las(const char *path, uint8_t format, bool copc) {
+static void save_las(const char *path, int format, bool copc) {
     pcs_las_header header = {.signature = {'L', 'A', 'S', 'F'},
                              .major = 1,
                              .minor = 4,
                              .size = sizeof header,
                              .vlr_count = 1U + copc,
-                             .format = format,
+                             .format = (uint8_t)format,
                              .record_size = (uint16_t)(pcs_las_shapes[format].size + EXTRA),
                              .scale = {0.01, 0.01, 0.001},
                              .offset = {5e5, 56e5, 0},
@@ -69,7 +69,7 @@ static void relabel(const char *from, const char *to, int32_t code, pcsem_relabe
 }
 
 START_TEST(relabelling_changes_no_bit_but_the_class) {
-    for (uint8_t format = 0; format < PCS_LAS_FORMATS; format++) {
+    for (int format = 0; format < PCS_LAS_FORMATS; format++) {
         save_las("a.las", format, false);
         relabel("a.las", WITH_LAZ ? "b.laz" : "b.las", 21, (pcsem_relabel_options){0});
         convert(WITH_LAZ ? "b.laz" : "b.las", "c.las");
@@ -108,7 +108,7 @@ START_TEST(new_fields_and_colour_leave_the_old_ones_intact) {
     OK(pcsem_classes_create(&classes, context));
     OK(pcsem_classes_add(classes, "far", CODES(300), 1));
     OK(pcsem_classes_set_colour(classes, 0, 0x112233));
-    for (uint8_t format = 0; format < PCS_LAS_FORMATS; format++) {
+    for (int format = 0; format < PCS_LAS_FORMATS; format++) {
         save_las("a.las", format, false);
         relabel("a.las", "b.las", 300,
                 (pcsem_relabel_options){.field = "guess", .classes = classes, .colour = 1});

@@ -42,6 +42,7 @@ START_TEST(printed_numbers_read_back_exactly) {
 }
 
 START_TEST(a_table_reads_the_same_however_it_was_saved) {
+    /* NOLINTBEGIN(bugprone-suspicious-missing-comma): long literals are split. */
     static const char *const FORMS[] = {
         "x,y,z,label\n1.5,2,-3.25,7\n4,5.5,6,8\n",
         "\xef\xbb\xbfX;Y;Z;LABEL\r\n1,5;2;-3,25;7\r\n4;5,5;6;8\r\n",
@@ -52,9 +53,11 @@ START_TEST(a_table_reads_the_same_however_it_was_saved) {
         "x\ty\tz\tlabel\r1,5\t2\t-3,25\t7\r4\t5,5\t6\t8\r",
         "//X,Y,Z,Classification\n2\n1.5,2,-3.25,7.000\n4,5.5,6,8.000\n",
         "sep=;\nx; y; z; label;\nm;m;m;;\n1.5; 2; -3.25; 7;\n# moved\n4; 5.5; 6; 8;\n",
-        "Point,Northing,Easting,Elevation,Class,Note\n1,2,1.5,-3.25,7,\nCP2,5.5,4,6,8,\"by, "
+        "Point,North,East,Elevation,Class,Note\n1,2,1.5,-3.25,7,\nCP2,5.5,4,6,8,\"by, "
         "oak\"\n",
+        "id,x,y,z,label\n#1,1.5,2,-3.25,7\n# a remark\n#2,4,5.5,6,8\n",
         "# x y z label\n15e-1 +2 -.325E1 7\n4. 5.5 6 8\n"};
+    /* NOLINTEND(bugprone-suspicious-missing-comma) */
     for (size_t i = 0; i < PCS_COUNT(FORMS); i++) {
         pcsem_scene *scene = load_text("a.txt", FORMS[i]);
         ck_assert_msg(pcsem_scene_size(scene) == 2 && value_at(scene, "x", 0) == 1.5 &&
@@ -72,6 +75,7 @@ START_TEST(a_doubtful_table_is_refused_with_the_cause) {
                                            {"x,y,z\n1,2,3\n4,five,6\n", "line 3: \"five\""},
                                            {"x;y;z\n1,234;2;3\n4.5;5;6\n", "decimal mark"},
                                            {"x,y,z\n1,5,2,5,3,5\n", "decimal marks?"},
+                                           {"x,y,z\n#DIV/0!,2,3\n4,5,6\n", "line 2: \"#DIV/0!\""},
                                            {"a,b,c\n1,2,3\n", "name the columns"},
                                            {"3\n1 2 3\n4 5 6\n", "truncated"},
                                            {"1\n1 2 3\n4 5 6\n", "more than the 1 points"},

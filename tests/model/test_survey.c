@@ -58,7 +58,7 @@ static void save_points(const pcsem_scene *scene, const size_t *points, size_t c
     for (const pcs_field *field = scene->fields; field < scene->fields + scene->field_count;
          field++) {
         pcs_field column;
-        OK(pcs_scene_column(part, field->name, field->type, &column));
+        OK(pcs_scene_column(part, field->name, pcs_field_type(field), &column));
         for (size_t i = 0; i < count; i++, column.data += column.stride) {
             pcs_field_copy(&column, field, points[i], 1);
         }
@@ -104,6 +104,7 @@ static void save_strips(double overlap) {
         }
         save_points(scene, points, count, STRIP_PATHS[strip]);
     }
+    OK(pcsem_scene_write(scene, "all.las", NULL));
     free(points);
     free(x);
     pcsem_scene_free(scene);
@@ -293,6 +294,29 @@ START_TEST(a_border_does_not_change_the_labels_beside_it) {
     ck_assert(same_files("apart/d.las", "alone.las"));
 }
 
+START_TEST(a_survey_agrees_with_its_tiles_in_one_file) {
+    save_strips(0);
+    run("out", (pcsem_survey_options){.shard_count = STRIPS}, "L");
+    label(model(), "all.las", "whole.las", 0, 0);
+    pcsem_scene *whole = load("whole.las");
+    pcsem_scene *strip = load("in/a.las");
+    size_t inside = 0;
+    size_t *points = calloc(whole->count, sizeof *points);
+    ck_assert_ptr_nonnull(points);
+    double *x = values_of(whole, "x");
+    double edge = describe(strip).max[0] + 1e-6;
+    for (size_t i = 0; i < whole->count; i++) {
+        points[inside] = i;
+        inside += x[i] <= edge;
+    }
+    save_points(whole, points, inside, "part.ply");
+    ck_assert_double_gt(agreement("out/a.las", "part.ply", "classification", 0), 0.995);
+    free(x);
+    free(points);
+    pcsem_scene_free(strip);
+    pcsem_scene_free(whole);
+}
+
 START_TEST(a_bad_file_is_reported_and_the_rest_go_on) {
     save_strips(0);
     ck_assert_int_eq(truncate("in/b.las", 5000), 0);
@@ -375,6 +399,6 @@ TEST_MAIN(every_position_is_in_one_tile_and_in_the_margins_near_it, tiles_agree_
           tiles_are_the_same_on_any_number_of_threads,
           a_file_that_cannot_be_labelled_leaves_no_output, a_second_run_redoes_only_what_changed,
           shards_equal_a_single_run, a_border_does_not_change_the_labels_beside_it,
-          a_bad_file_is_reported_and_the_rest_go_on,
+          a_survey_agrees_with_its_tiles_in_one_file, a_bad_file_is_reported_and_the_rest_go_on,
           inputs_are_replaced_only_when_told_and_only_once,
           scans_of_the_same_ground_are_not_neighbours, a_custom_feature_finds_its_field_in_a_tile)

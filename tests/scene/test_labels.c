@@ -47,8 +47,7 @@ START_TEST(a_table_survives_copying_and_saving) {
 
 START_TEST(a_table_reads_the_same_however_it_was_saved) {
     static const char *const FORMS[] = {"2 ground\n5,3 tree",
-                                        "\xef\xbb\xbf"
-                                        "2 ground\r\n\r\n5,3 tree\r\n",
+                                        "\357\273\2772 ground\r\n\r\n5,3 tree\r\n",
                                         "2 ground\r5,3 tree\r",
                                         "code,name\n2,ground\n\"5,3\",tree\n",
                                         "My classes\n2;ground;\n5, 3;\"tree\";\n;;\n",
