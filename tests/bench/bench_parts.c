@@ -1,4 +1,5 @@
-/* A row for every segmenter and feature family, on a generated room with every channel. */
+/* A row for every segmenter and feature family, on generated views of a room, with every channel.
+ */
 #include "bench/study.h"
 
 #include "synth/synth.h"
@@ -9,14 +10,17 @@
 #include <string.h>
 
 enum {
-    POINTS = 500000,
+    VIEWS = 8,
     RUNS = 3
 };
 
 static pcsem_scene *make_room(void) {
     pcsem_scene *scene = NULL;
-    MUST(synth_scene(&scene, context,
-                     (synth_options){.kind = SYNTH_ROOM, .seed = 1, .points = POINTS}));
+    pcsem_frame *views = NULL;
+    MUST(synth_room_views(&views, context, 1, VIEWS, 320, 240));
+    MUST(pcsem_scene_create(&scene, context));
+    MUST(pcsem_scene_set_frames(scene, views, VIEWS, 1));
+    free(views);
     size_t count = pcsem_scene_size(scene);
     uint8_t *values = malloc(count);
     MUST(pcsem_scene_get_field(scene, "red", PCSEM_UINT8, values, 0));
@@ -35,7 +39,7 @@ static double time_stage(const pcsem_scene *scene, pcsem_segment_options options
                          size_t *segment_count) {
     double best = INFINITY;
     options.size = sizeof options;
-    options.channels = "colour,intensity,returns";
+    options.channels = "colour,intensity,returns,view";
     for (int run = 0; run < RUNS; run++) {
         pcsem_segments *segments = NULL;
         const pcsem_graph *graph = NULL;
