@@ -116,7 +116,8 @@ static pcsem_status failure(const session *zip, pcsem_status status) {
                     message ? message : "");
 }
 
-static pcsem_status read_points(session *zip, uint64_t first, size_t count, uint8_t *records) {
+static pcsem_status read_points(session *zip, uint64_t first, size_t count, bool look_past,
+                                uint8_t *records) {
     const pcs_las_header *header = zip->header;
     if (laszip_get_point_pointer(zip->handle, &zip->point) ||
         zip->point->num_extra_bytes != header->record_size - pcs_las_shapes[header->format].size ||
@@ -135,12 +136,13 @@ static pcsem_status read_points(session *zip, uint64_t first, size_t count, uint
             to_extended(zip->point, (extended_core *)records);
         }
     }
-    return PCSEM_OK;
+    return look_past && laszip_read_point(zip->handle) ? failure(zip, PCSEM_ERROR_FORMAT)
+                                                       : PCSEM_OK;
 }
 
 pcsem_status pcs_laszip_decode(pcsem_context *context, const char *path,
                                const pcs_las_header *header, uint64_t first, size_t count,
-                               uint8_t *records) {
+                               bool look_past, uint8_t *records) {
     session zip = {.context = context, .header = header};
     if (laszip_create(&zip.handle)) {
         return PCS_OUT_OF_MEMORY(context);
@@ -149,7 +151,7 @@ pcsem_status pcs_laszip_decode(pcsem_context *context, const char *path,
     WATCH_LEAKS(false);
     pcsem_status status = laszip_open_reader(zip.handle, path, &compressed)
                               ? failure(&zip, PCSEM_ERROR_FORMAT)
-                              : read_points(&zip, first, count, records);
+                              : read_points(&zip, first, count, look_past, records);
     WATCH_LEAKS(true);
     laszip_close_reader(zip.handle);
     laszip_destroy(zip.handle);
@@ -206,14 +208,22 @@ pcsem_status pcs_laszip_require(pcsem_context *context) {
 
 pcsem_status pcs_laszip_decode(pcsem_context *context, const char *path,
                                const pcs_las_header *header, uint64_t first, size_t count,
-                               uint8_t *records) {
-    (void)path, (void)header, (void)first, (void)count, (void)records;
+                               bool look_past, uint8_t *records) {
+    (void)path;
+    (void)header;
+    (void)first;
+    (void)count;
+    (void)look_past;
+    (void)records;
     return pcs_laszip_require(context);
 }
 
 pcsem_status pcs_laszip_encode(pcsem_context *context, const char *path,
                                const pcs_las_header *header, const uint8_t *records, size_t count) {
-    (void)path, (void)header, (void)records, (void)count;
+    (void)path;
+    (void)header;
+    (void)records;
+    (void)count;
     return pcs_laszip_require(context);
 }
 

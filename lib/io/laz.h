@@ -39,9 +39,10 @@ bool pcs_laz_table_decode(pcs_bytes in, bool with_points, pcs_laz_chunk *chunks,
 /* LASzip itself. Without it, each of these is PCSEM_ERROR_UNSUPPORTED. */
 
 pcsem_status pcs_laszip_require(pcsem_context *context);
+/* Looking past the last point makes LASzip check that its chunk ended where the table says. */
 pcsem_status pcs_laszip_decode(pcsem_context *context, const char *path,
                                const pcs_las_header *header, uint64_t first, size_t count,
-                               uint8_t *records);
+                               bool look_past, uint8_t *records);
 /* Writes a bare LAZ file that has one record and one chunk. */
 pcsem_status pcs_laszip_encode(pcsem_context *context, const char *path,
                                const pcs_las_header *header, const uint8_t *records, size_t count);

@@ -13,6 +13,9 @@ enum {
     MOST_POINTS_A_BYTE = 4096,
     /* Some writers end on a chunk with no points, which still takes a few bytes. */
     EMPTY_CHUNK = 64,
+    /* Headers whose bounds are only somewhat stale are common. */
+    STRAY_WIDTHS = 10,
+    BOUNDS_SLACK = 100,
     CORE_LAYERS = 9,
     MOST_ITEMS = 5,
     POINTS_A_TASK = PCS_LAZ_CHUNK / 2
@@ -168,15 +171,40 @@ static size_t snap(const decode_job *job, size_t edge) {
     return edge == 0 ? 0 : PCS_MIN(laz->starts[low] - job->first, job->count);
 }
 
+/* Whether a point is within the header's bounds, widened on each side by `widths` of their size. */
+static bool is_within(const pcs_las_header *header, const uint8_t *record, double widths) {
+    bool within = true;
+    for (size_t axis = 0; axis < 3; axis++) {
+        int32_t stored = 0;
+        memcpy(&stored, record + axis * sizeof stored, sizeof stored);
+        double value = stored * header->scale[axis] + header->offset[axis];
+        double high = header->bounds[axis][0];
+        double low = header->bounds[axis][1];
+        double slack = widths * (high - low + BOUNDS_SLACK) + header->scale[axis];
+        within &= value >= low - slack && value <= high + slack;
+    }
+    return within;
+}
+
+/* LAZ has no checksum, but after a damaged byte the points wander off, and never come back. */
 static pcsem_status decode_chunks(void *argument, pcs_span span) {
     const decode_job *job = argument;
-    const laz_file *laz = job->reader->state;
+    const pcs_reader *reader = job->reader;
+    const pcs_las_header *header = ((const laz_file *)reader->state)->header;
     size_t begin = snap(job, span.begin);
     size_t end = snap(job, span.end);
-    return begin == end ? PCSEM_OK
-                        : pcs_laszip_decode(job->reader->context, job->reader->scene->name,
-                                            laz->header, job->first + begin, end - begin,
-                                            job->records + begin * laz->header->record_size);
+    if (begin == end) {
+        return PCSEM_OK;
+    }
+    uint8_t *records = job->records + begin * header->record_size;
+    PCS_TRY(pcs_laszip_decode(
+        reader->context, reader->scene->name, header, job->first + begin, end - begin,
+        job->first + end < reader->count && header->format < PCS_LAS_FIRST_EXTENDED, records));
+    if (is_within(header, records, 0) &&
+        !is_within(header, records + (end - begin - 1) * header->record_size, STRAY_WIDTHS)) {
+        return damaged(reader, "its points run off far beyond the bounds in its header");
+    }
+    return PCSEM_OK;
 }
 
 static pcsem_status load(const pcs_reader *reader, uint64_t first, size_t count, uint8_t *records) {

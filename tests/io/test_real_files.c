@@ -161,6 +161,18 @@ START_TEST(truncated_files_are_refused) {
     for_each_sample(check_truncation);
 }
 
+START_TEST(a_damaged_chunk_is_noticed) {
+    size_t size = 0;
+    uint8_t *bytes = slurp(real_data("formats/laz/pdal_autzen_trim.laz"), &size);
+    for (size_t place = size / 10; WITH_LAZ && place < size; place += size / 5) {
+        bytes[place] ^= 16;
+        save("a.laz", bytes, size);
+        bytes[place] ^= 16;
+        FAILS(try_load("a.laz"), PCSEM_ERROR_FORMAT, "damaged");
+    }
+    free(bytes);
+}
+
 START_TEST(the_kitchen_floor_comes_out_level) {
     pcsem_read_options options;
     PCSEM_INIT(&options);
@@ -186,4 +198,5 @@ START_TEST(the_kitchen_floor_comes_out_level) {
 
 REAL_DATA_TEST_MAIN(every_file_has_the_expected_points, every_file_converts_to_every_format,
                     las_comes_back_byte_for_byte_through_laz, units_come_from_the_crs,
-                    truncated_files_are_refused, the_kitchen_floor_comes_out_level)
+                    truncated_files_are_refused, a_damaged_chunk_is_noticed,
+                    the_kitchen_floor_comes_out_level)
