@@ -16,7 +16,7 @@ const pcs_preset pcs_preset_koppula = {
               .edge_map = PCSEM_MAP_BINS,
               .edges = PCSEM_EDGES_PARSIMONIOUS,
               .loss = PCSEM_LOSS_BALANCED,
-              .oracle = PCSEM_ORACLE_TRWS},
+              .oracle = PCSEM_ORACLE_QPBO},
 };
 
 const pcs_preset pcs_preset_shapovalov = {
