@@ -13,13 +13,15 @@ static const float separation = 4.5F;
 
 /* Averages along one axis, with weights 1, 2, 1. */
 static void smooth_axis(const pcs_heat *heat, size_t stride, size_t length, const float *from) {
-    for (size_t cell = 0; cell < pcs_heat_count(heat); cell++) {
-        size_t step = cell / stride % length;
-        float before = step > 0 ? from[cell - stride] : NAN;
-        float after = step + 1 < length ? from[cell + stride] : NAN;
-        before = isnan(before) ? from[cell] : before;
-        after = isnan(after) ? from[cell] : after;
-        heat->scores[cell] = (before + after) / 4 + from[cell] / 2;
+    size_t span = stride * length;
+    for (size_t first = 0; first < pcs_heat_count(heat); first += span) {
+        for (size_t cell = first; cell < first + span; cell++) {
+            float before = cell >= first + stride ? from[cell - stride] : NAN;
+            float after = cell + stride < first + span ? from[cell + stride] : NAN;
+            before = isnan(before) ? from[cell] : before;
+            after = isnan(after) ? from[cell] : after;
+            heat->scores[cell] = (before + after) / 4 + from[cell] / 2;
+        }
     }
 }
 
