@@ -1,4 +1,5 @@
 /* LASzip trusts the sizes in a file, so they are all checked before it sees one. */
+#include "base/bytes.h"
 #include "base/threads.h"
 #include "io/laz.h"
 #include "io/reader.h"
@@ -17,6 +18,8 @@ enum {
     STRAY_WIDTHS = 10,
     BOUNDS_SLACK = 100,
     CORE_LAYERS = 9,
+    TIME_LAYER = 8,
+    LONGEST_FILL = 32,
     MOST_ITEMS = 5,
     POINTS_A_TASK = PCS_LAZ_CHUNK / 2
 };
@@ -34,7 +37,8 @@ typedef struct laz_file {
     const pcs_las_header *header;
     laz_settings settings;
     size_t chunk_count;
-    uint64_t *starts; /* Each chunk's first point, and the count of points. */
+    uint64_t *starts;  /* Each chunk's first point, and the count of points. */
+    uint64_t *offsets; /* Each chunk's first byte, and the end of the last. */
 } laz_file;
 
 static pcsem_status damaged(const pcs_reader *reader, const char *fault) {
@@ -65,13 +69,17 @@ static bool settings_fit(const laz_settings *settings, const pcs_las_header *hea
     return fit && count == settings->item_count;
 }
 
+static size_t layer_count(const pcs_las_header *header) {
+    const pcs_las_shape *shape = &pcs_las_shapes[header->format];
+    return (size_t)(CORE_LAYERS + !!shape->colour + !!shape->infrared + !!shape->wave +
+                    header->record_size - shape->size);
+}
+
 /* A layered chunk opens with its first point, its count of points, and the size of each layer. */
 static pcsem_status check_layers(const pcs_reader *reader, const laz_file *laz, uint64_t start,
                                  pcs_laz_chunk chunk, uint32_t *sizes) {
-    const pcs_las_shape *shape = &pcs_las_shapes[laz->header->format];
     size_t record_size = laz->header->record_size;
-    size_t layers = CORE_LAYERS + (size_t)(!!shape->colour + !!shape->infrared + !!shape->wave) +
-                    (record_size - shape->size);
+    size_t layers = layer_count(laz->header);
     size_t table_size = (1 + layers) * sizeof *sizes;
     uint64_t needed = record_size + table_size;
     if (needed <= chunk.bytes) {
@@ -85,11 +93,18 @@ static pcsem_status check_layers(const pcs_reader *reader, const laz_file *laz, 
                : damaged(reader, "a chunk of points does not match its header or the table");
 }
 
+static pcsem_status make_lists(const pcs_reader *reader, laz_file *laz, uint64_t start) {
+    PCS_NEW_ZEROED(reader->context, &reader->scene->arena, laz->starts, laz->chunk_count + 1);
+    PCS_NEW(reader->context, &reader->scene->arena, laz->offsets, laz->chunk_count + 1);
+    laz->offsets[0] = start;
+    return PCSEM_OK;
+}
+
 static pcsem_status check_chunks(pcs_reader *reader, laz_file *laz, pcs_laz_chunk *chunks,
                                  uint64_t start, uint64_t end) {
     uint32_t *sizes = NULL;
     PCS_NEW(reader->context, &reader->scene->arena, sizes, laz->header->record_size);
-    PCS_NEW_ZEROED(reader->context, &reader->scene->arena, laz->starts, laz->chunk_count + 1);
+    PCS_TRY(make_lists(reader, laz, start));
     for (size_t i = 0; i < laz->chunk_count && laz->starts[i] <= reader->count; i++) {
         if (laz->settings.chunk_points != UINT32_MAX) {
             chunks[i].points =
@@ -107,6 +122,7 @@ static pcsem_status check_chunks(pcs_reader *reader, laz_file *laz, pcs_laz_chun
             PCS_TRY(check_layers(reader, laz, start, chunks[i], sizes));
         }
         start += chunks[i].bytes;
+        laz->offsets[i + 1] = start;
         laz->starts[i + 1] = laz->starts[i] + chunks[i].points;
     }
     return laz->starts[laz->chunk_count] == reader->count
@@ -155,20 +171,72 @@ typedef struct decode_job {
     uint8_t *records;
 } decode_job;
 
-/* Moves a task's edge on to the start of a chunk, since decoding can begin only there. */
-static size_t snap(const decode_job *job, size_t edge) {
-    const laz_file *laz = job->reader->state;
+/* The first chunk that starts at or after a point. */
+static size_t chunk_from(const laz_file *laz, uint64_t point) {
     size_t low = 0;
     size_t high = laz->chunk_count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (laz->starts[middle] < job->first + edge) {
+        if (laz->starts[middle] < point) {
             low = middle + 1;
         } else {
             high = middle;
         }
     }
-    return edge == 0 ? 0 : PCS_MIN(laz->starts[low] - job->first, job->count);
+    return low;
+}
+
+/* Moves a task's edge on to the start of a chunk, since decoding can begin only there. */
+static size_t snap(const decode_job *job, size_t edge) {
+    const laz_file *laz = job->reader->state;
+    uint64_t start = laz->starts[chunk_from(laz, job->first + edge)];
+    return edge == 0 ? 0 : PCS_MIN(start - job->first, job->count);
+}
+
+/* Bytes of all ones, as erased storage holds, crash LASzip: four at the start of a stream make it
+ * read outside a table, and a long run makes its decoder of times recurse for ever. */
+static bool is_safe_stream(const uint8_t *bytes, size_t size, bool has_times) {
+    uint8_t ones[LONGEST_FILL];
+    memset(ones, UINT8_MAX, sizeof ones);
+    return size == 0 || (size >= sizeof(uint32_t) && memcmp(bytes, ones, sizeof(uint32_t)) != 0 &&
+                         !(has_times && memmem(bytes, size, ones, sizeof ones)));
+}
+
+static bool is_safe_chunk(const laz_file *laz, const uint8_t *bytes, size_t size) {
+    pcs_cursor in = {bytes, size, false};
+    pcs_get_bytes(&in, laz->header->record_size, 1);
+    if (laz->settings.compressor != LAYERED) {
+        return !in.failed && is_safe_stream(in.data, in.left, true);
+    }
+    size_t layers = layer_count(laz->header);
+    pcs_get_u32(&in);
+    pcs_cursor sizes = in;
+    pcs_get_bytes(&in, layers, sizeof(uint32_t));
+    bool safe = true;
+    for (size_t layer = 0; safe && layer < layers; layer++) {
+        size_t length = pcs_get_u32(&sizes);
+        const uint8_t *stream = pcs_get_bytes(&in, length, 1);
+        safe = stream && (layer > 0 || length > 0) &&
+               is_safe_stream(stream, length, layer == TIME_LAYER);
+    }
+    return safe;
+}
+
+/* Checks the chunks that hold the points from `first` to `last`. */
+static pcsem_status check_streams(const pcs_reader *reader, uint64_t first, uint64_t last,
+                                  pcs_arena *arena) {
+    const laz_file *laz = reader->state;
+    for (size_t i = chunk_from(laz, first + 1) - 1; i < laz->chunk_count && laz->starts[i] <= last;
+         i++) {
+        uint8_t *bytes = NULL;
+        size_t size = laz->offsets[i + 1] - laz->offsets[i];
+        pcs_arena_reset(arena);
+        PCS_TRY(pcs_input_take(&reader->input, laz->offsets[i], size, "its points", arena, &bytes));
+        if (laz->starts[i + 1] > laz->starts[i] && !is_safe_chunk(laz, bytes, size)) {
+            return damaged(reader, "some of its compressed points have been overwritten");
+        }
+    }
+    return PCSEM_OK;
 }
 
 /* Whether a point is within the header's bounds, widened on each side by `widths` of their size. */
@@ -196,6 +264,10 @@ static pcsem_status decode_chunks(void *argument, pcs_span span) {
     if (begin == end) {
         return PCSEM_OK;
     }
+    pcs_arena arena = pcs_arena_new(reader->context);
+    pcsem_status status = check_streams(reader, job->first + begin, job->first + end - 1, &arena);
+    pcs_arena_release(&arena);
+    PCS_TRY(status);
     uint8_t *records = job->records + begin * header->record_size;
     PCS_TRY(pcs_laszip_decode(
         reader->context, reader->scene->name, header, job->first + begin, end - begin,
@@ -230,8 +302,9 @@ pcsem_status pcs_laz_open(pcs_reader *reader, const pcs_las_header *header, pcs_
         bool bare = reader->count == 0 && reader->input.size <= *end + sizeof *end;
         return bare ? PCSEM_OK : read_table(reader, laz, end);
     }
-    PCS_NEW_ZEROED(reader->context, &reader->scene->arena, laz->starts, 2);
     laz->chunk_count = 1;
+    PCS_TRY(make_lists(reader, laz, *end));
+    laz->offsets[1] = reader->input.size;
     laz->starts[1] = reader->count;
     return pcs_input_require(&reader->input, *end, reader->count / MOST_POINTS_A_BYTE, 1,
                              "the points that it promises");

@@ -228,6 +228,24 @@ START_TEST(every_truncation_is_refused) {
     }
 }
 
+START_TEST(erased_bytes_do_not_crash_the_decoder) {
+    for (int format = 1; WITH_LAZ && format <= 6; format += 5) {
+        save_las("a.las", format, false);
+        convert("a.las", "a.laz");
+        size_t size = 0;
+        size_t refused = 0;
+        free(slurp("a.laz", &size));
+        for (size_t place = 500; place + 400 < size; place += 2) {
+            uint8_t *bytes = slurp("a.laz", &size);
+            memset(bytes + place, UINT8_MAX, place % 4 ? 6 : 400);
+            save("b.laz", bytes, size);
+            refused += try_load("b.laz") == PCSEM_ERROR_FORMAT;
+            free(bytes);
+        }
+        ck_assert_uint_gt(refused, 50);
+    }
+}
+
 START_TEST(the_table_of_chunks_decodes_to_what_was_encoded) {
     enum {
         CHUNKS = 40000
@@ -252,4 +270,4 @@ TEST_MAIN(relabelling_changes_no_bit_but_the_class, a_code_that_does_not_fit_is_
           a_stale_index_is_dropped_and_the_crs_is_kept, units_are_found_in_any_kind_of_crs,
           positions_are_in_metres_unless_the_units_are_overridden,
           points_with_no_position_keep_their_place, every_truncation_is_refused,
-          the_table_of_chunks_decodes_to_what_was_encoded)
+          erased_bytes_do_not_crash_the_decoder, the_table_of_chunks_decodes_to_what_was_encoded)
