@@ -21,14 +21,14 @@ const pcs_preset pcs_preset_koppula = {
 
 const pcs_preset pcs_preset_shapovalov = {
     .name = "shapovalov",
-    .segmenter = "rtree",
+    .segmenter = "rtree:leaf=16",
     .node_features = "spectral,directional,spin-image:voxels=8:bins=2,"
                      "angular-spin-image:voxels=8:bins=2,"
                      "cylinder:voxels=3,cylinder:voxels=12,cylinder:voxels=48",
     .edge_features = "medoid-pair",
     .edge_rule = PCSEM_CONNECT_NEAREST,
     .context_range = 0.3,
-    .voxel_factor = 1,
+    .voxel_factor = 0.85,
     .most_segments = 40000,
     .learn = {.size = sizeof(pcsem_learn_options),
               .node_map = PCSEM_MAP_RBF,

@@ -1,10 +1,14 @@
-/* The koppula preset on nyu by context range, as in the paper's figure 3. */
+/* The koppula preset on nyu by context range, as in the paper's figure 3. To keep this quick,
+ * the oracle is TRW-S, and with edges C is fixed at what validation chooses for 0.3 m. */
 #include "bench/study.h"
 
 #include <stdio.h>
 
 int main(void) {
     const double ranges[] = {0, 0.1, 0.3, 0.6};
+    const pcsem_learn_options with_edges = {.oracle = PCSEM_ORACLE_TRWS, .c = 0.08};
+    const pcsem_learn_options without_edges = {.oracle = PCSEM_ORACLE_TRWS,
+                                               .edges = PCSEM_EDGES_NONE};
     start_study(0, true);
     scene_set train = read_split("nyu", "train");
     scene_set test = read_split("nyu", "test");
@@ -13,7 +17,7 @@ int main(void) {
         double start = seconds_now();
         pcsem_model *model = train_on(
             &train, (pcsem_segment_options){.preset = "koppula", .context_range = ranges[i]},
-            (pcsem_learn_options){.edges = ranges[i] > 0 ? PCSEM_EDGES_DEFAULT : PCSEM_EDGES_NONE});
+            ranges[i] > 0 ? with_edges : without_edges);
         double seconds = seconds_now() - start;
         pcsem_summary summary = score_on(model, &test);
         printf("%11.1f m %6.1f %9.1f %7.0f s%s\n", ranges[i], 100 * summary.mean_iou,

@@ -1,5 +1,6 @@
 /* Whole scenes against single views, as in the first paper's table 2, on generated rooms. Both
- * models see the same frames and are scored on the same points. */
+ * models see the same frames and are scored on the same points. To keep this quick, the oracle is
+ * TRW-S. */
 #include "bench/study.h"
 
 #include <synth/synth.h>
@@ -36,7 +37,7 @@ static void measure(const char *name, size_t together) {
     scene_set test = make_rooms(1000, TEST_ROOMS, together);
     pcsem_model *model =
         train_on(&train, (pcsem_segment_options){.preset = "koppula", .voxel = 0.04},
-                 (pcsem_learn_options){0});
+                 (pcsem_learn_options){.oracle = PCSEM_ORACLE_TRWS});
     pcsem_summary summary = score_on(model, &test);
     printf("%-15s %6.1f %8.1f %8.1f %6.1f\n", name, 100 * summary.micro_recall,
            100 * summary.macro_precision, 100 * summary.macro_recall, 100 * summary.mean_iou);

@@ -1,6 +1,6 @@
-/* Search by context on nyu. Each test room that has the class loses its points. The error of a
- * position is its distance to the nearest of those points. The scene's centre is the mean of the
- * points that stay. */
+/* The koppula preset on nyu: its accuracy, and search by context. For the latter, each test room
+ * that has the class loses its points. The error of a position is its distance to the nearest of
+ * those points. The scene's centre is the mean of the points that stay. */
 #include "bench/study.h"
 
 #include <math.h>
@@ -104,10 +104,15 @@ static void measure(pcsem_finder *const *finders, const scene_set *test, const c
 int main(void) {
     start_study(0, true);
     scene_set train = read_split("nyu", "train");
+    double start = seconds_now();
     pcsem_model *model =
         train_on(&train, (pcsem_segment_options){.preset = "koppula"}, (pcsem_learn_options){0});
+    double seconds = seconds_now() - start;
     free_set(&train);
     scene_set test = read_split("nyu", "test");
+    double score = 100 * score_on(model, &test).mean_iou;
+    printf("koppula on nyu: mIoU %.1f (target 30: %s); trained in %.0f s\n", score,
+           verdict(score >= 30), seconds);
     pcsem_finder *finders[CENTRE];
     for (int guess = 0; guess < CENTRE; guess++) {
         pcsem_find_options options = {.size = sizeof options,
