@@ -20,7 +20,7 @@ const command convert_command = {
     .description = "Writes every point, in order, with every field, in the format that OUT's "
                    "extension names. It warns of anything that the format cannot hold.",
     .examples = {"pcsem convert -o tile.ply tile.las",
-                 "pcsem convert -o points.las --columns x,y,z,intensity points.txt"},
+                 "pcsem convert -o points.las --columns x,y,z,intensity,label points.txt"},
     .min_operands = 1,
     .max_operands = 1,
     .groups = {&own_options, &reading_options, &writing_options, &common_options},

@@ -120,7 +120,7 @@ const command demo_command = {
         "Generates furnished rooms and streets with sensor noise, trains on some, labels "
         "the others, prints the scores and draws the results. Everything is written to "
         "DIR, by default pcsem-demo.",
-    .examples = {"pcsem demo --points 5000 small-demo"},
+    .examples = {"pcsem demo --seed 2 second-demo"},
     .max_operands = 1,
     .groups = {&own_options, &common_options},
     .run = demonstrate};

@@ -34,7 +34,7 @@ def write_patches() -> None:
     write_ply("site.ply", street)
     for name, code in (("road", 1), ("buildings", 3), ("cars", 5)):
         write_ply(f"{name}.ply", street, [i for i, own in enumerate(codes) if own == code])
-    rows = zip(*street.values())
+    rows = zip(*street.values(), codes)
     Path("points.txt").write_text("".join(" ".join(map(str, row)) + "\n" for row in rows))
 
 

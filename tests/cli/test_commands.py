@@ -50,8 +50,8 @@ class Info(ProgramTest):
         self.assertGreater(self.report("info --up auto frames")["up"][2], 0.99)
         units = self.report("info --units ft,0.01 room.ply")["metres_per_unit"]
         self.assertEqual(units, [0.3048, 0.3048, 0.01])
-        named = self.report("info --columns x,y,z,power points.txt")
-        self.assertEqual(named["fields"], ["x", "y", "z", "power"])
+        named = self.report("info --columns x,y,z,power,kind points.txt")
+        self.assertEqual(named["fields"], ["x", "y", "z", "power", "kind"])
         points = [self.report(f"info --pixel-stride {n} frames")["points"] for n in (1, 2)]
         self.assertAlmostEqual(points[0] / points[1], 4, delta=0.3)
 
@@ -212,7 +212,7 @@ class Render(ProgramTest):
 
 class Demo(ProgramTest):
     def test_scores_are_those_of_its_files(self) -> None:
-        text = self.succeeds("demo --points 2000 shown").stdout
+        text = self.succeeds("demo --points 1000 shown").stdout
         self.assertIn("synthetic", text)
         report = self.report("eval -m shown/street.model shown/street-5.ply shown/street-6.ply")
         self.assertIn(f"mIoU {100 * report['miou']:.1f},", text)

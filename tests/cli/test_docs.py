@@ -15,7 +15,7 @@ from pathlib import Path
 
 from support import BUILD, COMMANDS, SCENES, SOURCE, ProgramTest
 
-PAGES = [SOURCE / "README.md", *sorted((SOURCE / "docs").glob("*.md"))]
+PAGES = sorted([*SOURCE.glob("*.md"), *SOURCE.glob("docs/*.md")])
 RUNNABLE = re.compile(r"(\./)?(pcsem|build/pcsem|build/examples/\w+) ")
 PRELUDE = "".join(f"#include <{name}.h>\n" for name in ("pcsem/pcsem", "math", "stdio", "stdlib"))
 PRELUDE += "".join(f"extern pcsem_{n} *{n};\n" for n in "context scene model infer classes".split())
@@ -41,7 +41,8 @@ class Documented(ProgramTest):
             with self.subTest(line):
                 if ".laz" in line and not (SCENES / "tile.laz").exists():
                     line = line.replace(".laz", ".las")
-                line = line.replace("pcsem demo", "pcsem demo --points 1000")
+                # test_commands.py runs the demo; here its arguments are only parsed.
+                line = re.sub(r"pcsem demo[^#]*", r"\g<0> --help ", line)
                 line = re.sub(r"pcsem (train|cv)", r"\g<0> --effort 0.02", line)
                 result = shell("-c", line)
                 if "without GLPK" not in result.stderr:

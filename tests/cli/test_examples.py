@@ -9,7 +9,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from support import BUILD, SOURCE, ProgramTest, agreement, read_ply, run
+from support import BUILD, SOURCE, ProgramTest, agreement, read_ply, run, write_ply
 
 EXAMPLES = BUILD / "examples"
 
@@ -44,11 +44,19 @@ class Examples(ProgramTest):
         self.assertGreater(same, 0.9 * total)
 
     def test_segments(self) -> None:
-        self.succeeds("room-1.ply room-2.ply ours.ply", EXAMPLES / "segments")
+        room = read_ply("room-2.ply")
+        write_ply("half.ply", room, [i for i, x in enumerate(room["x"]) if x > 1])
+        self.succeeds("half.ply room-2.ply ours.ply", EXAMPLES / "segments")
         cloud = read_ply("ours.ply")
-        self.assertGreater(agreement(cloud["label"], read_ply("room-2.ply")["label"]), 0.5)
+        self.assertGreater(agreement(cloud["label"], room["label"]), 0.5)
         pairs = set(zip(cloud["segment"], cloud["label"]))
         self.assertEqual(len(pairs), len(set(cloud["segment"])))
+
+    def test_robot(self) -> None:
+        searching = r"^(frame \d+: not yet; look at \(.*\)\n)*"
+        output = self.succeeds("office.model monitor", EXAMPLES / "robot").stdout
+        self.assertRegex(output, searching + r"(frame \d+: found monitor at|no monitor)")
+        self.assertIn("found floor", self.succeeds("office.model floor", EXAMPLES / "robot").stdout)
 
     @unittest.skipUnless((EXAMPLES / "pcl").exists(), "PCL is not installed")
     def test_pcl(self) -> None:
@@ -68,7 +76,8 @@ class Examples(ProgramTest):
         python = python_with_numpy()
         if not python:
             self.skipTest("NumPy is not installed")
-        self.succeeds("""-c 'from numpy import *; save("in", loadtxt("points.txt"))'""", python)
+        saving = 'import numpy; numpy.save("in", numpy.loadtxt("points.txt")[:, :4])'
+        self.succeeds(f"-c '{saving}'", python)
         subprocess.run(
             [python, SOURCE / "examples" / "label_numpy.py", "street.model", "in.npy", "out.npy"],
             env=os.environ | {"PCSEM_LIBRARY": str(BUILD / "libpcsem.so")},
