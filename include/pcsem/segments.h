@@ -159,14 +159,14 @@ typedef struct pcsem_feature {
     const char *parameters;
     /** The number of columns. With 0 the feature is skipped, as when its channel is not in use. */
     size_t (*width)(const pcsem_setup *setup);
+    /** Fills a batch. Several threads call it at once. */
+    pcsem_status (*compute)(const pcsem_setup *setup, const pcsem_batch *batch);
     /** Optional: names a column and sets its flags. */
     void (*column)(const pcsem_setup *setup, size_t index, pcsem_column *column);
     /** Optional: how many metres beyond a segment it looks, which sets the overlap of tiles. */
     double (*reach)(const pcsem_setup *setup);
     /** Optional: runs once a scene, on the calling thread. */
     pcsem_status (*prepare)(const pcsem_setup *setup, pcsem_segments *segments, void **state);
-    /** Fills a batch. Several threads call it at once. */
-    pcsem_status (*compute)(const pcsem_setup *setup, const pcsem_batch *batch);
 } pcsem_feature;
 
 /** Each adds a copy of the vtable to the context, under a name that must be new. */

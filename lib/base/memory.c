@@ -123,6 +123,19 @@ void *pcs_arena_copy(pcs_arena *arena, const void *source, size_t count, size_t 
     return memory && count > 0 ? memcpy(memory, source, count * size) : memory;
 }
 
+void pcs_arena_reserve(pcs_arena *arena, size_t bytes) {
+    void *start = PCS_ADDRESS_SANITIZER ? NULL : pcs_arena_take(arena, bytes, 1);
+    if (start) {
+        pcs_arena_trim(arena, start);
+    }
+}
+
+void pcs_arena_trim(pcs_arena *arena, const void *end) {
+    if (!PCS_ADDRESS_SANITIZER) {
+        arena->used->offset = (size_t)((const uint8_t *)end - arena->used->data);
+    }
+}
+
 pcs_mark pcs_arena_mark(const pcs_arena *arena) {
     return (pcs_mark){arena->used, arena->used ? arena->used->offset : 0};
 }

@@ -34,6 +34,12 @@ void *pcs_arena_take(pcs_arena *arena, size_t count, size_t size);
 void *pcs_arena_take_zeroed(pcs_arena *arena, size_t count, size_t size);
 void *pcs_arena_copy(pcs_arena *arena, const void *source, size_t count, size_t size);
 
+/* Puts the next `bytes` in one block, so that what is rewound is reused without fresh pages. It is
+ * only a hint: pages that are never touched cost nothing, and a refusal shows later. */
+void pcs_arena_reserve(pcs_arena *arena, size_t bytes);
+/* Gives back the newest allocation's bytes from `end` on. */
+void pcs_arena_trim(pcs_arena *arena, const void *end);
+
 pcs_mark pcs_arena_mark(const pcs_arena *arena);
 void pcs_arena_rewind(pcs_arena *arena, pcs_mark mark);
 void pcs_arena_reset(pcs_arena *arena);

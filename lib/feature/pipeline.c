@@ -85,7 +85,7 @@ static pcsem_status refuse_blank_channels(const pcs_plan *plan, const pcsem_segm
 pcsem_status pcs_plan_cut(const pcs_plan *plan, pcsem_segments *segments, const pcsem_scene *scene,
                           const pcs_frame *frame, bool connect) {
     const pcs_recipe *recipe = &plan->recipe;
-    uint32_t missing = recipe->channels & ~(pcs_scene_channels(scene) | PCSEM_CHANNEL_VIEW);
+    uint32_t missing = recipe->channels & ~(pcs_scene_channels(scene) | plan->optional_channels);
     if (missing && scene->count > 0) {
         return lacks_channel(plan, scene, missing, "this scene lacks");
     }

@@ -199,6 +199,7 @@ pcsem_status pcs_plan_make(pcsem_context *context, pcs_arena *arena, const pcs_r
     PCS_NEW_ZEROED(context, arena, maker.plan, 1);
     pcs_plan *plan = maker.plan;
     plan->recipe = *recipe;
+    plan->optional_channels = PCSEM_CHANNEL_VIEW;
     plan->reach = recipe->edge_rule == PCSEM_CONNECT_RANGE ? recipe->context_range : 0;
     PCS_TRY(plan_segmenter(&maker));
     PCS_TRY(plan_features(&maker, PCSEM_REGISTRY_NODE_FEATURE, &plan->recipe.node_features,

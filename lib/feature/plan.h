@@ -43,6 +43,7 @@ struct pcs_plan {
     pcs_layout nodes;
     pcs_layout edges;
     double reach;
+    uint32_t optional_channels; /* A scene may lack these. */
 };
 
 pcsem_status pcs_plan_make(pcsem_context *context, pcs_arena *arena, const pcs_recipe *recipe,

@@ -217,13 +217,18 @@ static pcsem_status prepare(const pcsem_setup *setup, pcsem_segments *segments, 
     const pcs_level *levels = segments->pyramid->levels + FIRST_LEVEL;
     job->groups = (pcs_groups){.count = levels[0].count, .of = job->cells};
     PCS_TRY(pcs_groups_list(context, arena, count, &job->groups));
+    for (int level = 0; level < LEVELS; level++) {
+        PCS_NEW(context, arena, job->around[level], levels[level].count);
+    }
+    pcs_mark mark = pcs_arena_mark(arena);
     for (job->level = 0; job->level < LEVELS; job->level++) {
         size_t cells = levels[job->level].count;
         PCS_NEW(context, arena, job->inside[job->level], cells);
-        PCS_NEW(context, arena, job->around[job->level], cells);
+
         PCS_TRY(pcs_parallel(context, cells, CHUNK, fill_cells, job));
         PCS_TRY(pcs_parallel(context, cells, CHUNK, gather_cells, job));
     }
+    pcs_arena_rewind(arena, mark);
     *state = job;
     return PCSEM_OK;
 }

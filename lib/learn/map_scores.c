@@ -7,8 +7,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double usual_trees = 200;
-static const double usual_hidden = 64;
+static const double usual_trees = 120;
+static const double usual_hidden = 32;
 static const double usual_visits = 800000;
 
 static const float least_score = -16;

@@ -70,6 +70,7 @@ static pcsem_status use_model(pcsem_infer *infer, const pcsem_model *model) {
     pcs_arena_reset(&infer->plan_arena);
     if (model->recipe.segmenter) {
         PCS_TRY(pcs_model_plan(infer->context, &infer->plan_arena, model, &infer->plan));
+        infer->plan->optional_channels |= model->airborne ? PCSEM_CHANNEL_RETURNS : 0U;
     }
     infer->model = model;
     return PCSEM_OK;

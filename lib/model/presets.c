@@ -11,7 +11,7 @@ static const pcs_preset accurate = {
     .context_range = 0.3,
     .voxel_factor = 1,
     .trusted_channels = PCSEM_CHANNEL_RETURNS,
-    .wanted_segments = 80000,
+    .wanted_segments = 200000,
     .most_segments = 400000,
     .learn = {.size = sizeof(pcsem_learn_options)},
 };

@@ -30,9 +30,6 @@ enum {
     SEGMENTS = 3
 };
 
-/* In voxels, below the low corner, as in space/frame.c. */
-#define PCS_ORIGIN_MARGIN 0.3183098861837907
-
 typedef struct tiling {
     pcs_file_job *job;
     pcsem_context *context;

@@ -16,11 +16,11 @@ enum {
     MOST_COPIED_POINTS = 40000000
 };
 
-static const double most_thinning = 0.7;
+static const double most_halvings = 3.3;
 static const double most_stretch = 1.2;
 static const double most_heightening = 1.1;
-static const double most_brightening = 1.3;
-static const double most_tint = 1.1;
+static const double most_brightening = 1.2;
+static const double most_tint = 1.05;
 static const double blind_share = 0.5;
 
 struct pcs_site {
@@ -295,7 +295,7 @@ static pcsem_status disguise(pcs_training_set *set, const pcsem_scene *scene, pc
     PCS_TRY(pcs_frame_locate(set->context, &set->segments.scratch, frame, scene, voxel,
                              frame->intensity > 0));
     frame->origin[2] -= voxel * (1 << PCS_LEVELS) * pcs_random_unit(random);
-    frame->thinning = most_thinning * pcs_random_unit(random);
+    frame->thinning = 1 - exp2(-most_halvings * pow(pcs_random_unit(random), 2));
     frame->seed = pcs_random_bits(random);
     frame->blind = pcs_random_unit(random) < blind_share;
     double brightening = random_factor(random, most_brightening);

@@ -99,12 +99,14 @@ PCS_VECTORISED static pcsem_status join_best(void *argument, pcs_span span) {
     const join_job *job = argument;
     const pcs_regions *regions = job->regions;
     uint32_t best[CHUNK];
-    for (uint32_t region = (uint32_t)span.begin; region < span.end; region++) {
-        best[region - span.begin] = regions->pyramid ? best_voxel(regions, region)
-                                                     : best_region(regions, region, job->rule);
+    size_t count = span.end - span.begin;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t region = (uint32_t)(span.begin + i);
+        best[i] = regions->pyramid ? best_voxel(regions, region)
+                                   : best_region(regions, region, job->rule);
     }
-    for (uint32_t region = (uint32_t)span.begin; region < span.end; region++) {
-        unite(job->leader, region, best[region - span.begin]);
+    for (size_t i = 0; i < count; i++) {
+        unite(job->leader, (uint32_t)(span.begin + i), best[i]);
     }
     return PCSEM_OK;
 }
@@ -135,8 +137,9 @@ static pcsem_status merge(pcsem_segments *segments, pcs_arena *arena, const pcs_
     pcsem_context *context = segments->context;
     pcs_arena *scratch = &segments->scratch;
     pcs_regions between[MOST_ROUNDS];
-    pcs_groups groups[MOST_ROUNDS];
+    pcs_groups groups[MOST_ROUNDS] = {0};
     const pcs_regions *from = start;
+    *out = (pcs_regions){0};
     for (int round = 0; round < rule.rounds; round++) {
         bool last = round + 1 == rule.rounds;
         pcs_regions *to = last ? out : &between[round];

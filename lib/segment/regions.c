@@ -103,29 +103,23 @@ typedef struct group_job {
     const pcs_regions *from;
     const pcs_groups *groups;
     pcs_regions *out;
-    uint32_t *places; /* Per thread and group: where it may already stand in the open list. */
+    uint32_t *tallies; /* Those of each thread's link_list. */
     atomic_size_t most_links;
 } group_job;
 
 typedef struct link_list {
     uint32_t *pairs;
-    uint32_t count;
-    uint32_t *places;
+    size_t count;
+    /* By group + 1, so that PCS_NONE has a place too: twice the contact, plus one once listed. */
+    uint32_t *tallies;
 } link_list;
 
-/* Branch-free, as whether a neighbour is new cannot be predicted. It may write one pair past the
- * end. */
+/* Branch-free, as whether a neighbour is new cannot be predicted. It may write past the end. */
 PCS_INLINE void add_link(link_list *list, uint32_t group, uint32_t contact) {
-    if (group == PCS_NONE) {
-        return;
-    }
-    list->pairs[2 * (size_t)list->count] = group;
-    list->pairs[2 * (size_t)list->count + 1] = 0;
-    uint32_t place = PCS_MIN(list->places[group], list->count);
-    place = list->pairs[2 * (size_t)place] == group ? place : list->count;
-    list->places[group] = place;
-    list->pairs[2 * (size_t)place + 1] += contact;
-    list->count += place == list->count;
+    uint32_t tally = list->tallies[group + 1U];
+    list->tallies[group + 1U] = (tally + 2 * contact) | 1;
+    list->pairs[2 * list->count] = group;
+    list->count += tally == 0;
 }
 
 /* Joins a voxel in a thin or sparse place to one voxel of each cell around it. */
@@ -192,7 +186,7 @@ PCS_VECTORISED static pcsem_status group_regions(void *argument, pcs_span span) 
         const pcs_descriptor *reference = &from->descriptors[members[0]];
         pcs_floats sum = {0};
         float size = 0;
-        size_t most = 2;
+        size_t most = 1;
         for (size_t i = 0; i < count; i++) {
             float weight = from->pyramid ? 1 : from->sizes[members[i]];
             pcs_descriptor offset =
@@ -207,17 +201,20 @@ PCS_VECTORISED static pcsem_status group_regions(void *argument, pcs_span span) 
                                                    __builtin_convertvector(mean, pcs_wrapping));
         out->sizes[group] = size;
 
-        /* The group itself goes first, to soak up its inner links; the last link replaces it. */
         link_list list = {pcs_lists_open(&out->links, span.worker, 2 * most), 0,
-                          job->places + span.worker * groups.count};
-        add_link(&list, (uint32_t)group, 0);
+                          job->tallies + span.worker * (groups.count + PCS_LANES)};
+        list.tallies[0] = 1;
+        list.tallies[group + 1] = 1;
         for (size_t i = 0; i < count; i++) {
             add_links_of(&list, from, members[i], groups.of);
         }
-        size_t last = 2 * ((size_t)list.count - 1);
-        list.pairs[0] = list.pairs[last];
-        list.pairs[1] = list.pairs[last + 1];
-        pcs_lists_close(&out->links, span.worker, group, last);
+        list.tallies[group + 1] = 0;
+        for (size_t i = 0; i < list.count; i++) {
+            uint32_t *tally = &list.tallies[list.pairs[2 * i] + 1];
+            list.pairs[2 * i + 1] = *tally / 2;
+            *tally = 0;
+        }
+        pcs_lists_close(&out->links, span.worker, group, 2 * list.count);
     }
     return PCSEM_OK;
 }
@@ -231,10 +228,13 @@ pcsem_status pcs_regions_group(pcsem_context *context, pcs_arena *arena, pcs_are
         pcs_parallel(context, groups->first[groups->count], 16 * (size_t)CHUNK, count_links, &job));
     PCS_NEW(context, arena, out->descriptors, out->count);
     PCS_NEW(context, arena, out->sizes, out->count);
-    PCS_NEW_ZEROED(context, scratch, job.places, out->count * pcsem_context_threads(context));
-    size_t room = 4 * (atomic_load(&job.most_links) + 2 * out->count);
+    PCS_NEW_ZEROED(context, scratch, job.tallies,
+                   (out->count + PCS_LANES) * pcsem_context_threads(context));
+    size_t room = 4 * (atomic_load(&job.most_links) + out->count);
     PCS_TRY(pcs_lists_new(context, arena, out->count, room, &out->links));
-    return pcs_parallel(context, out->count, CHUNK / 4, group_regions, &job);
+    PCS_TRY(pcs_parallel(context, out->count, CHUNK / 4, group_regions, &job));
+    pcs_lists_trim(arena, &out->links);
+    return PCSEM_OK;
 }
 
 pcsem_status pcs_segments_need_regions(pcsem_segments *segments) {

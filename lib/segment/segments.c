@@ -1,13 +1,18 @@
 #include "segment/segments.h"
 
 #include "base/threads.h"
+#include "scene/scene.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
     BATCH = 256,
-    POINT_CHUNK = 65536
+    POINT_CHUNK = 65536,
+    /* Generous guesses at what the stages need, in bytes. */
+    SCRATCH_A_POINT = 160,
+    RESULTS_A_VOXEL = 500,
+    MOST_RESERVED = 512 << 20
 };
 
 pcsem_segments pcs_segments_new(pcsem_context *context) {
@@ -32,10 +37,14 @@ pcsem_status pcs_segments_start(pcsem_segments *segments, const pcsem_scene *sce
                                  .plan = segments->plan};
     pcs_arena_reset(&segments->arena);
     pcs_arena_reset(&segments->scratch);
+    pcs_arena_reserve(&segments->scratch,
+                      PCS_MIN(scene->count * SCRATCH_A_POINT, (size_t)MOST_RESERVED));
     pcs_voxels *voxels = &segments->voxels;
     pcs_progress(segments->context, "voxels", 0);
     PCS_TRY(pcs_voxels_build(segments->context, &segments->arena, &segments->scratch, scene,
                              &segments->frame, options, voxels));
+    pcs_arena_reserve(&segments->arena,
+                      PCS_MIN(voxels->count * RESULTS_A_VOXEL, (size_t)MOST_RESERVED));
     segments->view = (pcsem_segments_view){.scene = scene,
                                            .point_count = voxels->point_count,
                                            .point_voxel = voxels->point_voxel,

@@ -17,9 +17,6 @@ enum {
     CHUNK = 32768
 };
 
-/* Keeps points that were rounded to whole millimetres off the walls of the voxels. */
-static const double origin_margin = 0.3183098861837907;
-
 void pcs_frame_orient(pcs_frame *frame, const double up[3]) {
     /* The shortest rotation that takes `up` to z, after half a turn about x if it points down. */
     double sign = up[2] < 0 ? -1 : 1;
@@ -335,7 +332,7 @@ void pcs_frame_scanner_finish(pcs_frame_scanner *scanner) {
         }
     }
     for (int axis = 0; axis < 3; axis++) {
-        scanner->frame->origin[axis] = all->lowest[axis] - origin_margin * scanner->voxel;
+        scanner->frame->origin[axis] = all->lowest[axis] - PCS_ORIGIN_MARGIN * scanner->voxel;
     }
     scanner->frame->intensity = median_intensity(all->intensities);
 }

@@ -11,6 +11,9 @@
 
 #include <pcsem/scene.h>
 
+/* In voxels. Keeps points that were rounded to whole millimetres off the walls of the voxels. */
+#define PCS_ORIGIN_MARGIN 0.3183098861837907
+
 typedef struct pcs_frame {
     double axes[3][3]; /* Rows: the local x, y and z in the input's frame. */
     double origin[3];  /* Along those axes, in metres. */

@@ -40,6 +40,11 @@ static inline pcsem_status pcs_lists_new(pcsem_context *context, pcs_arena *aren
     return PCSEM_OK;
 }
 
+/* Returns the room that was not claimed. Nothing has been taken from `arena` since it was made. */
+static inline void pcs_lists_trim(pcs_arena *arena, pcs_lists *lists) {
+    pcs_arena_trim(arena, lists->entries + atomic_load(&lists->claimed));
+}
+
 /* Room for a list of at most `most` entries. A claim leaves fewer than that unused. */
 PCS_INLINE uint32_t *pcs_lists_open(pcs_lists *lists, size_t worker, size_t most) {
     pcs_claim *claim = &lists->claims[worker];

@@ -229,6 +229,7 @@ static pcsem_status link_level(pcsem_context *context, pcs_arena *arena, level_j
     } else {
         PCS_TRY(pcs_parallel(context, level->count, BATCH, search_neighbours, job));
     }
+    pcs_lists_trim(arena, &level->neighbours);
     return pcs_parallel(context, level->count, CHUNK, measure_cells, job);
 }
 

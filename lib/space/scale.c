@@ -14,7 +14,10 @@ static const double points_per_voxel = 2.5;
 /* A room is told apart at 3 cm and a street at 15, however finely they were scanned. */
 static const double voxels_per_relief = 50;
 static const double least_voxel[2] = {0.001, 0.2};
-static const double largest_voxel = 100;
+/* Hedges and cars stay the same size in a sparse survey, so past this the voxel grows more slowly.
+ */
+static const double knee = 0.3;
+static const double growth_past_knee = 0.65;
 
 static int compare_heights(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -74,7 +77,7 @@ pcsem_status pcs_suggest_voxel(pcsem_context *context, pcs_arena *scratch, const
         points += voxels.centres[i][3];
     }
     double size = options.size * exp2(doublings(&voxels, fmax(points / points_per_voxel, 1)));
-    *voxel = points > 0 ? fmin(size, largest_voxel) : 0;
+    *voxel = points > 0 ? fmin(size, knee * pow(size / knee, growth_past_knee)) : 0;
     pcs_arena_rewind(scratch, mark);
     return PCSEM_OK;
 }

@@ -266,6 +266,7 @@ static pcsem_status gather(pcsem_context *context, pcs_arena *scratch, voxel_job
     PCS_NEW(context, scratch, job->partials, points * job->stride);
     PCS_TRY(pcs_parallel(context, points, CHUNK, gather_partial_voxels, job));
 
+    pcs_arena_trim(scratch, job->partials + atomic_load(&job->claimed) * job->stride);
     chunk_result all = no_points;
     for (size_t i = 0; i < pcs_chunks(points, CHUNK); i++) {
         chunk_result *chunk = &job->chunks[i];
