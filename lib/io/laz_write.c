@@ -6,6 +6,10 @@
 
 #include <string.h>
 
+enum {
+    BARE_OVERHEAD = 4096
+};
+
 typedef struct bare_file {
     pcs_bytes settings;
     pcs_bytes chunk;
@@ -43,8 +47,12 @@ static pcsem_status encode(const pcs_writer *writer, const pcs_laz_writer *laz,
     char *data = NULL;
     size_t size = 0;
     PCS_TRY(pcs_output_open(&scratch, writer->context, writer->path));
-    pcsem_status status =
-        pcs_laszip_encode(writer->context, scratch.temporary, laz->header, records, count);
+    /* After a failed write LASzip cannot be closed, so make sure of the room first. */
+    pcsem_status status = pcs_output_reserve(
+        &scratch, (count + count / 8) * laz->header->record_size + BARE_OVERHEAD);
+    if (status == PCSEM_OK) {
+        status = pcs_laszip_encode(writer->context, scratch.temporary, laz->header, records, count);
+    }
     if (status == PCSEM_OK) {
         status = pcs_read_file(writer->context, scratch.temporary, UINT32_MAX, arena, &data, &size);
     }

@@ -124,11 +124,14 @@ pcsem_status pcs_output_write(pcs_output *output, const void *data, size_t size)
     return pcs_output_write_at(output, output->size - size, data, size);
 }
 
-void pcs_output_reserve(const pcs_output *output, uint64_t size) {
+pcsem_status pcs_output_reserve(const pcs_output *output, uint64_t size) {
 #ifdef FALLOC_FL_KEEP_SIZE
-    /* Only a hint: if it fails for lack of space, so will the write. */
-    (void)fallocate(output->descriptor, 0, (off_t)output->size, (off_t)size);
+    if (fallocate(output->descriptor, 0, (off_t)output->size, (off_t)size) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT || errno == EFBIG)) {
+        return pcs_system_failure(output->context, "cannot write", output->path);
+    }
 #endif
+    return PCSEM_OK;
 }
 
 pcsem_status pcs_output_commit(pcs_output *output) {

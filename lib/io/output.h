@@ -23,8 +23,8 @@ pcsem_status pcs_output_write(pcs_output *output, const void *data, size_t size)
 /* Safe from several threads. Leaves `size` alone. */
 pcsem_status pcs_output_write_at(const pcs_output *output, uint64_t offset, const void *data,
                                  size_t size);
-/* Says that `size` more bytes are coming, which makes writing them quicker. */
-void pcs_output_reserve(const pcs_output *output, uint64_t size);
+/* Claims room for `size` more bytes, where the file system can. That makes writing them quicker. */
+pcsem_status pcs_output_reserve(const pcs_output *output, uint64_t size);
 /* Puts the file in place. It is closed afterwards, even on failure. */
 pcsem_status pcs_output_commit(pcs_output *output);
 /* Removes the unfinished file. Does nothing to a zeroed, failed or committed output. */

@@ -166,7 +166,7 @@ pcsem_status pcs_write_records(pcs_writer *writer, pcs_output *output, const pcs
                        chunk * packing->record_size};
     size_t buffers = job.unchanged ? 0 : pcsem_context_threads(writer->context);
     PCS_NEW(writer->context, &writer->scratch, job.buffers, buffers * job.buffer_size);
-    pcs_output_reserve(output, count * packing->record_size);
+    PCS_TRY(pcs_output_reserve(output, count * packing->record_size));
     PCS_TRY(pcs_parallel(writer->context, count, chunk, write_chunk, &job));
     output->size += count * packing->record_size;
     return PCSEM_OK;

@@ -2,6 +2,7 @@
 #include "io/files.h"
 
 #include "base/random.h"
+#include "io/formats.h"
 #include "model/tile_map.h"
 
 #include <synth/synth.h>
@@ -12,7 +13,8 @@
 
 enum {
     STRIPS = 4,
-    PULSES = 30000
+    PULSES = 26000,
+    SURVEY_PULSES = 16000
 };
 
 static const char *const STRIP_PATHS[STRIPS] = {"in/a.las", "in/b.las", "in/c.las", "in/d.las"};
@@ -31,7 +33,7 @@ static pcsem_scene *landscape(uint64_t seed, size_t pulses) {
 }
 
 static pcsem_model *train(const char *features) {
-    pcsem_scene *scene = landscape(1, 8000);
+    pcsem_scene *scene = landscape(1, 4000);
     pcsem_segment_options segments = {.size = sizeof segments,
                                       .voxel = 0.25,
                                       .channels = "intensity,returns",
@@ -87,8 +89,8 @@ static void save_shuffled(size_t pulses, const char *path) {
 }
 
 /* Cuts a landscape into strips along x, each reaching `overlap` metres into the next. */
-static void save_strips(double overlap) {
-    pcsem_scene *scene = landscape(3, 3 * PULSES);
+static void save_strips(size_t pulses, double overlap) {
+    pcsem_scene *scene = landscape(3, pulses);
     pcsem_scene_info info = describe(scene);
     double *x = values_of(scene, "x");
     size_t *points = calloc(scene->count, sizeof *points);
@@ -170,9 +172,9 @@ START_TEST(tiles_agree_with_an_untiled_run) {
                                            {"a.laz", "whole.laz", "tiled.laz"}};
     uint32_t outputs = PCSEM_OUTPUT_CONFIDENCE | PCSEM_OUTPUT_HEIGHT | PCSEM_OUTPUT_SEGMENTS;
     for (size_t i = 0; i < PCS_COUNT(PATHS) - !WITH_LAZ; i++) {
-        save_shuffled(3 * PULSES, PATHS[i][0]);
+        save_shuffled(2 * PULSES, PATHS[i][0]);
         pcsem_file_result whole = label(model(), PATHS[i][0], PATHS[i][1], 0, outputs);
-        pcsem_file_result tiled = label(model(), PATHS[i][0], PATHS[i][2], 40000, outputs);
+        pcsem_file_result tiled = label(model(), PATHS[i][0], PATHS[i][2], 25000, outputs);
         ck_assert(whole.tiles == 1 && tiled.tiles >= 3 && tiled.points == whole.points &&
                   tiled.changed > 0);
         const char *field = i == 0 ? "label" : "classification";
@@ -244,7 +246,7 @@ static void touch(const char *path) {
 
 START_TEST(a_second_run_redoes_only_what_changed) {
     const pcsem_survey_options usual = {0};
-    save_strips(0);
+    save_strips(SURVEY_PULSES, 0);
     outcomes seen = run("out/deep", usual, "LLLL");
     ck_assert_mem_eq(seen.neighbours, ((size_t[]){1, 2, 2, 1}), STRIPS * sizeof(size_t));
     run("out/deep", usual, "UUUU");
@@ -263,7 +265,7 @@ START_TEST(a_second_run_redoes_only_what_changed) {
 }
 
 START_TEST(shards_equal_a_single_run) {
-    save_strips(0);
+    save_strips(SURVEY_PULSES, 0);
     run("single", (pcsem_survey_options){0}, "LLLL");
     run("parts", (pcsem_survey_options){.shard = 2, .shard_count = 3}, "LL");
     run("parts", (pcsem_survey_options){.shard = 0, .shard_count = 3}, "L");
@@ -279,11 +281,11 @@ START_TEST(shards_equal_a_single_run) {
 
 /* The last strip is the same file however much the others overlap it. */
 START_TEST(a_border_does_not_change_the_labels_beside_it) {
-    save_strips(0);
+    save_strips(SURVEY_PULSES, 0);
     run("plain", (pcsem_survey_options){0}, "LLLL");
-    save_strips(9);
+    save_strips(SURVEY_PULSES, 9);
     run("wide", (pcsem_survey_options){0}, "LLLL");
-    pcsem_label_options tiled = {.size = sizeof tiled, .tile_points = 10000};
+    pcsem_label_options tiled = {.size = sizeof tiled, .tile_points = 2000};
     run("tiled", (pcsem_survey_options){.label = &tiled, .shard = 1, .shard_count = STRIPS}, "L");
     ck_assert_double_gt(agreement("wide/b.las", "tiled/b.las", "classification", 0), 0.995);
     ck_assert_double_gt(agreement("wide/d.las", "plain/d.las", "classification", 0), 0.999);
@@ -295,7 +297,7 @@ START_TEST(a_border_does_not_change_the_labels_beside_it) {
 }
 
 START_TEST(a_survey_agrees_with_its_tiles_in_one_file) {
-    save_strips(0);
+    save_strips(SURVEY_PULSES, 0);
     run("out", (pcsem_survey_options){.shard_count = STRIPS}, "L");
     label(model(), "all.las", "whole.las", 0, 0);
     pcsem_scene *whole = load("whole.las");
@@ -318,7 +320,7 @@ START_TEST(a_survey_agrees_with_its_tiles_in_one_file) {
 }
 
 START_TEST(a_bad_file_is_reported_and_the_rest_go_on) {
-    save_strips(0);
+    save_strips(SURVEY_PULSES, 0);
     ck_assert_int_eq(truncate("in/b.las", 5000), 0);
     pcsem_survey_options options = {.extension = "ply", .report = "report.csv"};
     run("out", options, "LFLL");
@@ -332,7 +334,7 @@ START_TEST(a_bad_file_is_reported_and_the_rest_go_on) {
 }
 
 START_TEST(inputs_are_replaced_only_when_told_and_only_once) {
-    save_strips(0);
+    save_strips(SURVEY_PULSES, 0);
     FAILS(pcsem_label_survey(context, model(), STRIP_PATHS, STRIPS, "in", NULL),
           PCSEM_ERROR_ARGUMENT, "is the input");
     FAILS(pcsem_label_survey(context, model(), STRIP_PATHS, STRIPS, NULL, NULL),
@@ -357,6 +359,103 @@ START_TEST(scans_of_the_same_ground_are_not_neighbours) {
     }
     outcomes seen = run("out", (pcsem_survey_options){0}, "LLLL");
     ck_assert_mem_eq(seen.neighbours, (size_t[STRIPS]){0}, STRIPS * sizeof(size_t));
+}
+
+/* The request after the first `allowed` fails or, if `cancels`, the poll does. */
+typedef struct budget {
+    atomic_long allowed;
+    atomic_long live;
+    bool cancels;
+} budget;
+
+static void *allocate(void *user, size_t bytes) {
+    budget *left = user;
+    if (!left->cancels && atomic_fetch_sub(&left->allowed, 1) == 0) {
+        return NULL;
+    }
+    atomic_fetch_add(&left->live, 1);
+    return malloc(bytes);
+}
+
+static void release(void *user, void *memory) {
+    atomic_fetch_sub(&((budget *)user)->live, 1);
+    free(memory);
+}
+
+static int cancel(void *user) {
+    budget *left = user;
+    return left->cancels && atomic_fetch_sub(&left->allowed, 1) <= 0;
+}
+
+static pcsem_status run_within(budget *left, const char *folder) {
+    pcsem_context_options options = {.size = sizeof options,
+                                     .threads = 1,
+                                     .user = left,
+                                     .cancel = cancel,
+                                     .allocate = allocate,
+                                     .release = release};
+    pcsem_label_options tiled = {.size = sizeof tiled, .tile_points = 1000};
+    pcsem_survey_options survey = {
+        .size = sizeof survey, .label = &tiled, .shard_count = 2, .redo = 1};
+    pcsem_context *own = NULL;
+    pcsem_status status = pcsem_context_create(&own, &options);
+    if (status == PCSEM_OK) {
+        status = pcsem_label_survey(own, model(), STRIP_PATHS, 2, folder, &survey);
+    }
+    pcsem_context_free(own);
+    ck_assert_int_eq(atomic_load(&left->live), 0);
+    return status;
+}
+
+START_TEST(a_survey_survives_any_failed_allocation_or_cancel) {
+    save_strips(3200, 0);
+    OK(run_within(&(budget){.allowed = -1}, "usual"));
+    OK(run_within(&(budget){.allowed = -1}, "out"));
+    for (int cancels = 0; cancels < 2; cancels++) {
+        long failures = 0;
+        for (long allowed = 0;; allowed += 1 + 4 * cancels) {
+            budget left = {.allowed = allowed, .cancels = cancels};
+            pcsem_status status = run_within(&left, "out");
+            ck_assert(status == PCSEM_OK ||
+                      status == (cancels ? PCSEM_ERROR_CANCELLED : PCSEM_ERROR_MEMORY));
+            ck_assert(same_files("usual/a.las", "out/a.las"));
+            failures += status != PCSEM_OK;
+            if (atomic_load(&left.allowed) >= 0) {
+                break;
+            }
+        }
+        ck_assert_int_gt(failures, 10);
+    }
+}
+
+static void save_in_units(double horizontal, double vertical, const char *wkt, const char *path) {
+    pcsem_scene *scene = landscape(2, 5000);
+    for (size_t axis = 0; axis < 3; axis++) {
+        double *values = values_of(scene, scene->fields[axis].name);
+        for (size_t i = 0; i < scene->count; i++) {
+            values[i] /= axis < 2 ? horizontal : vertical;
+        }
+        pcs_field_store(&scene->fields[axis], 0, scene->count, values);
+        free(values);
+    }
+    pcs_file file = {.crs = {[PCS_CRS_WKT] = {(const uint8_t *)wkt, strlen(wkt)}}};
+    scene->file = &file;
+    OK(pcsem_scene_write(scene, path, NULL));
+    pcsem_scene_free(scene);
+}
+
+START_TEST(feet_give_the_labels_of_metres) {
+    save_in_units(1, 1, "", "metres.las");
+    label(model(), "metres.las", "expected.las", 0, 0);
+    save_in_units(0.3048, 0.3048, "PROJCS[\"a\",UNIT[\"foot\",0.3048]]", "feet.las");
+    save_in_units(1, 0.3048, "VERT_CS[\"a\",UNIT[\"foot\",0.3048]]", "heights.las");
+    for (size_t tile_points = 0; tile_points <= 4000; tile_points += 4000) {
+        label(model(), tile_points ? "feet.las" : "heights.las", "out.las", tile_points, 0);
+        ck_assert_double_gt(agreement("expected.las", "out.las", "classification", 0), 0.99);
+    }
+    save_in_units(1e5, 1, "GEOGCS[\"a\"]", "degrees.las");
+    FAILS(pcsem_label_file(context, model(), "degrees.las", "out.las", NULL, NULL),
+          PCSEM_ERROR_DATA, "in degrees");
 }
 
 static size_t one_column(const pcsem_setup *setup) {
@@ -401,4 +500,6 @@ TEST_MAIN(every_position_is_in_one_tile_and_in_the_margins_near_it, tiles_agree_
           shards_equal_a_single_run, a_border_does_not_change_the_labels_beside_it,
           a_survey_agrees_with_its_tiles_in_one_file, a_bad_file_is_reported_and_the_rest_go_on,
           inputs_are_replaced_only_when_told_and_only_once,
-          scans_of_the_same_ground_are_not_neighbours, a_custom_feature_finds_its_field_in_a_tile)
+          scans_of_the_same_ground_are_not_neighbours,
+          a_survey_survives_any_failed_allocation_or_cancel, feet_give_the_labels_of_metres,
+          a_custom_feature_finds_its_field_in_a_tile)
