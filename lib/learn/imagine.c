@@ -25,16 +25,20 @@ static float position_score(const pcs_table *table, const pcs_map *map, const ui
 }
 
 static pcsem_status imagine(pcsem_context *context, pcs_arena *scratch, const pcs_network *network,
-                            const pcsem_graph *graph, size_t wanted, float *scores) {
+                            const pcsem_graph *graph, float *scores) {
     const pcs_head *head = &network->classes;
+    size_t count = head->label_count;
     const pcs_map *map = &network->node_map;
     pcs_map_input input = {graph->node_features, NULL, graph->node_count, PCS_NO_FOLD};
     float *rows = NULL;
     PCS_TRY(pcs_map_all(context, scratch, map, &input, &rows));
     for (size_t i = 0; i < graph->node_count; i++, rows += map->width) {
-        scores[i] = graph->labels[i] >= 0
-                        ? 0
-                        : position_score(&head->nodes, map, graph->node_flags, rows, 0, wanted);
+        for (size_t k = 0; k < count; k++) {
+            scores[i * count + k] =
+                graph->labels[i] >= 0
+                    ? 0
+                    : position_score(&head->nodes, map, graph->node_flags, rows, 0, k);
+        }
     }
     map = &network->edge_map;
     input =
@@ -44,10 +48,10 @@ static pcsem_status imagine(pcsem_context *context, pcs_arena *scratch, const pc
         const uint32_t *ends = graph->edges + 2 * e;
         int32_t from = graph->labels[ends[0]];
         int32_t to = graph->labels[ends[1]];
-        if ((from < 0) != (to < 0)) {
-            scores[ends[to < 0]] +=
+        for (size_t k = 0; (from < 0) != (to < 0) && k < count; k++) {
+            scores[ends[to < 0] * count + k] +=
                 position_score(&head->edges, map, graph->edge_flags, rows,
-                               from < 0 ? wanted : (size_t)from, to < 0 ? wanted : (size_t)to);
+                               from < 0 ? k : (size_t)from, to < 0 ? k : (size_t)to);
         }
     }
     return PCSEM_OK;
@@ -55,13 +59,13 @@ static pcsem_status imagine(pcsem_context *context, pcs_arena *scratch, const pc
 
 pcsem_status pcs_network_imagine(pcsem_context *context, pcs_arena *scratch,
                                  const pcs_network *network, const pcsem_graph *graph,
-                                 size_t wanted, float *scores) {
+                                 float *scores) {
     if (!pcs_network_is_additive(network)) {
         return PCS_FAIL(context, PCSEM_ERROR_UNSUPPORTED,
                         "scoring empty places needs a model with linear or bins maps");
     }
     pcs_mark mark = pcs_arena_mark(scratch);
-    pcsem_status status = imagine(context, scratch, network, graph, wanted, scores);
+    pcsem_status status = imagine(context, scratch, network, graph, scores);
     pcs_arena_rewind(scratch, mark);
     return status;
 }

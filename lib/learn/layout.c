@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-static const double edge_length = 1;
-static const double constant_length = 1;
+static const double length_with_prior = 4;
+static const double constant_with_prior = 1;
 
 static size_t features_a_column(const pcs_table *table) {
     return table->levels > 0 ? table->levels - 1 : 1;
@@ -61,12 +61,14 @@ static pcsem_status measure_features(pcsem_context *context, pcs_arena *arena,
         variances[is_for_parts(plan, table, f / each)] += sums[features + f] / count - mean * mean;
     }
     /* A node sums over its edges, so each may weigh less where there are many. */
-    double length = plan ? edge_length * sqrt((double)examples->node_count / count) : 1;
+    double unit = plan ? sqrt((double)examples->node_count / count) : 1;
+    double length = plan && plan->has_prior ? length_with_prior * unit : unit;
     for (size_t c = 0; c < table->width; c++) {
         double variance = variances[is_for_parts(plan, table, c)];
         layout->gains[c] = (float)(length / sqrt(fmax(variance, 1e-6)));
     }
-    layout->gains[table->width] = (float)(length * constant_length);
+    layout->gains[table->width] =
+        (float)(unit * (plan && plan->has_prior ? constant_with_prior : 1));
     return PCSEM_OK;
 }
 
@@ -109,7 +111,10 @@ static pcsem_status lay_out_table(pcsem_context *context, pcs_arena *arena,
 pcsem_status pcs_layout_new(pcsem_context *context, pcs_arena *arena, const pcs_examples *examples,
                             const pcs_head *head, const pcs_edge_plan *plan,
                             pcs_weight_layout *layout) {
-    PCS_TRY(lay_out_table(context, arena, examples, head, NULL, &layout->nodes));
+    layout->nodes = (pcs_table_layout){0};
+    if (!plan->has_prior) {
+        PCS_TRY(lay_out_table(context, arena, examples, head, NULL, &layout->nodes));
+    }
     PCS_TRY(lay_out_table(context, arena, examples, head, plan, &layout->edges));
     layout->dimension = layout->nodes.dimension + layout->edges.dimension;
     return PCSEM_OK;

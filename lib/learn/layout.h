@@ -31,6 +31,8 @@ typedef struct pcs_edge_plan {
     const uint32_t *objects; /* As in pcs_lesson. */
     const uint32_t *sources; /* As in pcs_map. */
     const uint8_t *flags;
+    /* The node weights are good already, and stay. The edges' start from a Potts model. */
+    bool has_prior;
 } pcs_edge_plan;
 
 pcsem_status pcs_layout_new(pcsem_context *context, pcs_arena *arena, const pcs_examples *examples,

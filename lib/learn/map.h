@@ -45,7 +45,7 @@ extern const pcs_map_kind pcs_bins_map;
 extern const pcs_map_kind pcs_rbf_map;
 /* For nodes: each class's log probability, and then each class's probability. */
 extern const pcs_map_kind pcs_scores_map;
-/* For edges: the contact and, but for a Potts model, what pcs_affinity_column lists. */
+/* For edges: how strongly they bind, and then, but for a Potts model, more of their features. */
 extern const pcs_map_kind pcs_affinity_map;
 
 const pcs_map_kind *pcs_map_kind_of(const pcsem_learn_options *options, bool for_edges);

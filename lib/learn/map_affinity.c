@@ -1,6 +1,7 @@
 /* The trees map for edges. An ensemble learns the affinity a, the chance that the two ends share a
- * class, and a mapped row is the contact c, then c a, a, and the standardised columns. A Potts
- * model has the contact alone. */
+ * class. With c the contact, a mapped row is the bond c max(log(a / (1 - a)) - 1, 0) / 2, which
+ * smooths within objects and not across their borders, then c a, a, and the standardised columns. A
+ * Potts model has the contact alone. */
 #include "learn/map.h"
 
 #include "learn/numbers.h"
@@ -11,6 +12,8 @@ enum {
     LEADING_COLUMNS = 3
 };
 
+static const float greatest_odds = 6.5F;
+static const float column_scale = 0.25F;
 static const double edge_trees = 24;
 static const double edge_visits = 100000;
 
@@ -56,14 +59,17 @@ static void apply(const pcs_map *map, const float *const *rows, size_t count, si
         return;
     }
     pcs_ensemble_work parts = pcs_ensemble_score(state->ensemble, rows, count, fold, work);
-    pcs_softmax(parts.scores, count, 2);
+
     for (size_t i = 0; i < count; i++, out += map->width) {
-        float chance = parts.scores[i * PCS_LANES + 1];
+        float odds = parts.scores[i * PCS_LANES + 1] - parts.scores[i * PCS_LANES];
+        float chance = 1 / (1 + expf(-odds));
+        odds = odds < greatest_odds ? odds : greatest_odds;
         out[1] = out[0] * chance;
         out[2] = chance;
+        out[0] *= odds > 1 ? (odds - 1) / 2 : 0;
         for (size_t c = 0; c < map->input_width; c++) {
             out[LEADING_COLUMNS + c] =
-                0.25F * parts.inputs[i * state->ensemble->quantiser.stride + c];
+                column_scale * parts.inputs[i * state->ensemble->quantiser.stride + c];
         }
     }
 }

@@ -71,12 +71,12 @@ pcsem_status pcs_network_label(pcsem_context *context, pcs_arena *scratch,
 /* Whether potentials are sums over columns (linear and bins maps), as the next call needs. */
 bool pcs_network_is_additive(const pcs_network *network);
 
-/* Scores imagined nodes of class `wanted`, using PCSEM_COLUMN_POSITION columns alone. In `graph`,
- * labels[i] is a real node's frozen class, or -1 for an imagined node; edges join one of each, in
- * either direction. Other columns are ignored but must be finite. scores[i], higher for likelier,
- * is set for imagined nodes and is 0 for real ones. A graph with no edges gives the node terms. */
+/* Scores imagined nodes, using PCSEM_COLUMN_POSITION columns alone. In `graph`, labels[i] is a real
+ * node's frozen class, or -1 for an imagined node; edges join one of each, in either direction.
+ * Other columns are ignored but must be finite. Each node gets a score for each class, higher for
+ * likelier; a real node's are 0. A graph with no edges gives the node terms. */
 pcsem_status pcs_network_imagine(pcsem_context *context, pcs_arena *scratch,
                                  const pcs_network *network, const pcsem_graph *graph,
-                                 size_t wanted, float *scores);
+                                 float *scores);
 
 #endif

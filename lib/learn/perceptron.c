@@ -1,6 +1,7 @@
 /* scores = x A + max(x B, 0) C. Adam with weight decay minimises the softmax loss over batches
  * drawn by weight, at a rate that falls to zero. Inputs are dropped at random, so that the model
- * cannot lean on a few columns that may differ at another site. */
+ * cannot lean on a few columns that may differ at another site. The rest are not scaled up to make
+ * up for them: that would move the thresholds that tell a rare class by one column. */
 #include "learn/perceptron.h"
 
 #include "base/random.h"
@@ -133,7 +134,7 @@ static void randomise(trainer *self) {
     }
     for (size_t i = 0; i < NOISE_LENGTH + self->data->quantiser->stride; i++) {
         bool dropped = pcs_random_unit(&self->random) < dropped_share;
-        self->noise[i] = dropped ? 0 : (float)(1 / (1 - dropped_share));
+        self->noise[i] = dropped ? 0 : 1;
     }
 }
 

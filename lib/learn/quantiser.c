@@ -1,5 +1,5 @@
-/* With u = (x - median) / (twice the mean absolute deviation), s = u / (1 + |u|) keeps order, is
- * nearly linear where most values are, and tames long tails. The range of s that training saw is
+/* With u = (x - median) / (four times the mean absolute deviation), s = u / (1 + |u|) keeps order,
+ * is nearly linear where most values are, and tames long tails. The range of s that training saw is
  * spread over 0 to 255, and values beyond it are clipped. It needs no search, so it vectorises. */
 #include "learn/quantiser.h"
 
@@ -100,7 +100,7 @@ static void fit_column(pcs_quantiser *quantiser, size_t column, float *values, s
     if (deviation == 0) {
         deviation = ((double)high - (double)low) / 8;
     }
-    float scale = (float)(0.5 / fmin(fmax(deviation, 1e-30), 1e30));
+    float scale = (float)(0.25 / fmin(fmax(deviation, 1e-30), 1e30));
     float bottom = squash(low, centre, scale);
     float span = squash(high, centre, scale) - bottom;
     if (span > 1e-6F) {

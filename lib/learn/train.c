@@ -71,7 +71,8 @@ static pcsem_status start_network(trainer *self, const pcsem_learn_options *give
     pcsem_learn_options implied = {.edge_map = info->options.node_map,
 
                                    .tolerance =
-                                       info->options.oracle == PCSEM_ORACLE_QPBO ? 0.1 : 0.05};
+                                       info->options.node_map == PCSEM_MAP_TREES ? 0.01 : 0.05};
+    implied.tolerance = info->options.oracle == PCSEM_ORACLE_QPBO ? 0.1 : implied.tolerance;
     pcs_learn_options_fill(&info->options, &implied);
     self->options = &info->options;
     self->has_scores = info->options.node_map == PCSEM_MAP_TREES;
@@ -158,18 +159,18 @@ static pcsem_status learn_classes(trainer *self) {
     PCS_TRY(start_head(self, self->lesson.class_count, head, &course));
     head->absolute = self->options->oracle == PCSEM_ORACLE_QPBO;
     course.plan.objects = self->lesson.objects;
-    course.has_prior = self->has_scores && !head->absolute;
+    course.plan.has_prior = self->has_scores && !head->absolute;
     course.info = &self->network->info;
     /* Frank-Wolfe measures faster where the oracle is dear and the weights have far to go. */
     bool is_dear = head->absolute || self->examples.node_count >= PCS_MANY_NODES;
-    pcsem_learn_options usual = {.solver = is_dear && !course.has_prior
+    pcsem_learn_options usual = {.solver = is_dear && !course.plan.has_prior
                                                ? PCSEM_SOLVER_FRANK_WOLFE
                                                : PCSEM_SOLVER_CUTTING_PLANES};
     pcs_learn_options_fill(&course.info->options, &usual);
-    head->margin = course.has_prior ? pruning_margin : 0;
+    head->margin = course.plan.has_prior ? pruning_margin : 0;
     for (size_t k = 0; k < head->label_count; k++) {
         head->known[k] = self->places.totals[k] > 0;
-        if (course.has_prior) {
+        if (course.plan.has_prior) {
             pcs_table_at(&head->nodes, k, 0)[k] = 1;
         }
     }

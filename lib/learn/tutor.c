@@ -3,7 +3,7 @@
 #include "learn/tutor.h"
 
 #include "base/threads.h"
-#include "learn/svm.h"
+#include "learn/numbers.h"
 #include "learn/trial.h"
 
 #include <math.h>
@@ -16,7 +16,11 @@ enum {
 
 /* C weighs the sum of the losses. The first is this over the square root of the number of nodes. */
 static const double first_c = 2.5;
-static const double first_c_with_prior = 0.0003;
+/* With a prior, C is this over the number of nodes. A larger one validates as well, but carries
+ * over to other sites worse, so it must gain much. */
+static const double total_c_with_prior = 18;
+static const double c_step_with_prior = 10;
+static const double least_gain_with_prior = 0.03;
 
 static const double c_step = 3;
 static const double least_gain = 0.002;
@@ -44,6 +48,11 @@ typedef struct tutor {
     size_t pupil_count;
     pupil pupils[PCS_MAX_FOLDS + 1]; /* The first holds nothing out. */
 } tutor;
+
+/* Whether C is chosen by SVMs that each hold a fold out. */
+static bool climbs(const pcs_course *course) {
+    return !course->class_labels && !course->plan.has_prior;
+}
 
 static pcsem_status equip(pcsem_context *context, pupil *own) {
     size_t threads = pcsem_context_threads(context);
@@ -106,7 +115,7 @@ static pcsem_status enrol_pupils(tutor *self) {
         pcs_layout_new(context, &self->arena, examples, prior, &course->plan, &self->goal.layout));
     bool needs_all = examples->node_count < PCS_MANY_NODES && course->info->options.c == 0;
     size_t folds = needs_all ? examples->fold_count : 1;
-    self->pupil_count = 1 + (examples->fold_count > 1 && !course->class_labels ? folds : 0);
+    self->pupil_count = 1 + (examples->fold_count > 1 && climbs(course) ? folds : 0);
     for (size_t p = 0; p < self->pupil_count; p++) {
         pupil *own = &self->pupils[p];
         PCS_TRY(p > 0 ? equip(context, own) : PCSEM_OK);
@@ -120,7 +129,7 @@ static pcsem_status enrol_pupils(tutor *self) {
 static pcsem_status study(void *job, pcs_span span) {
     tutor *self = job;
     /* A tolerance under the usual ones is a request to take as long as it needs. */
-    double tightness = fmin(fmax(0.05 / self->course->info->options.tolerance, 1), 100);
+    double tightness = fmin(fmax(0.01 / self->course->info->options.tolerance, 1), 100);
     size_t most_iterations = (size_t)(tightness * (double)self->solver->usual_iterations);
     for (pupil *own = self->pupils + span.begin; own < self->pupils + span.end; own++) {
         double c = self->c * (double)PCS_MAX(own->oracle.node_count, (size_t)1);
@@ -129,7 +138,7 @@ static pcsem_status study(void *job, pcs_span span) {
         pcs_head head = own->oracle.head;
         head.margin = self->head->margin;
         pcs_layout_expand(&self->goal.layout, self->goal.prior, own->result.weights, &head);
-        if (!self->course->class_labels && (own != self->pupils || self->pupil_count == 1)) {
+        if (climbs(self->course) && (own != self->pupils || self->pupil_count == 1)) {
             PCS_TRY(pcs_trial_run(&self->trial, own->scratch, &head, own->oracle.held_out));
         }
     }
@@ -157,7 +166,7 @@ static pcsem_status climb(tutor *self) {
     PCS_TRY(enrol_pupils(self));
     bool relaxed = self->head->absolute;
     double c = (relaxed ? c_step : 1) * first_c / sqrt((double)course->examples->node_count);
-    c = course->has_prior ? first_c_with_prior : c;
+
     c = given > 0 ? given : c;
     /* The relaxed oracle is slow, and slower as C grows. */
     size_t patience = relaxed ? 1 : 2;
@@ -181,6 +190,57 @@ static pcsem_status climb(tutor *self) {
     return PCSEM_OK;
 }
 
+/* The hinge only bounds the loss, and where nodes are often wrong it trusts their neighbours too
+ * much. So the Potts prior and what the SVM adds are each tried at less than their full strength.
+ */
+static pcsem_status temper(tutor *self, double *best) {
+    static const float shares[][2] = {{1, 1}, {0.5F, 0.5F}, {1, 0.5F}, {0.5F, 0.25F}};
+    const pcs_head *prior = self->goal.prior;
+    const pcs_svm_result *result = &self->pupils[0].result;
+    pcs_head head = self->pupils[0].oracle.head;
+    size_t size = pcs_table_size(&head.edges);
+    head.margin = prior->margin;
+    for (size_t s = 0; s < PCS_COUNT(shares); s++) {
+        pcs_layout_expand(&self->goal.layout, prior, result->weights, &head);
+        pcs_scale(head.edges.values, shares[s][1], size);
+        pcs_add_scaled(head.edges.values, prior->edges.values, shares[s][0] - shares[s][1], size);
+        PCS_TRY(pcs_trial_run(&self->trial, self->pupils[0].scratch, &head, PCS_NO_FOLD));
+        double merit = pcs_trial_merit(&self->trial);
+        pcs_log(self->context, PCSEM_LOG_DEBUG, "C %.3g, shares %g and %g: validation %.4f",
+                self->c, shares[s][0], shares[s][1], merit);
+        if (merit > *best) {
+            *best = merit;
+            memcpy(self->head->edges.values, head.edges.values, size * sizeof(float));
+            accept_trial(self, merit);
+            self->course->info->options.c = self->c;
+            self->course->info->duality_gap = result->gap;
+        }
+    }
+    return PCSEM_OK;
+}
+
+/* The node scores are out of fold already and the edges' weights are few and held near the prior,
+ * so all the examples both train and validate. */
+static pcsem_status refine(tutor *self) {
+    pcs_network_info *info = self->course->info;
+    double given = info->options.c;
+    double c = given > 0 ? given : total_c_with_prior / (double)self->course->examples->node_count;
+    double bar = -1;
+    PCS_TRY(enrol_pupils(self));
+    for (size_t step = 0; step < (given > 0 ? 1 : MOST_STEPS); step++) {
+        double before = self->merit;
+        pcs_progress(self->context, "learning weights", (double)step / MOST_STEPS);
+        PCS_TRY(take_step(self, c));
+        PCS_TRY(temper(self, &bar));
+        if (self->merit < before + least_gain_with_prior) {
+            break;
+        }
+        bar = self->merit + least_gain_with_prior;
+        c *= c_step_with_prior;
+    }
+    return PCSEM_OK;
+}
+
 static pcsem_status teach(tutor *self) {
     const pcs_course *course = self->course;
     const pcsem_learn_options *options = &course->info->options;
@@ -196,7 +256,7 @@ static pcsem_status teach(tutor *self) {
         accept_weights(self);
         return PCSEM_OK;
     }
-    if (!course->has_prior) {
+    if (!course->plan.has_prior) {
         PCS_TRY(climb(self));
         return is_potts ? tune_potts(self) : PCSEM_OK;
     }
@@ -205,8 +265,7 @@ static pcsem_status teach(tutor *self) {
     if (is_potts || course->plan.type == PCSEM_EDGES_NONE) {
         return PCSEM_OK;
     }
-    memset(self->trial.tried, 0, course->examples->count * sizeof *self->trial.tried);
-    return climb(self);
+    return refine(self);
 }
 
 pcsem_status pcs_head_learn(pcsem_context *context, const pcs_course *course, pcs_head *head) {

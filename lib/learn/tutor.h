@@ -13,10 +13,8 @@ typedef struct pcs_course {
     const pcs_examples *examples;
     pcs_edge_plan plan;
     const uint32_t *class_labels; /* As in pcs_goal. With it, options->c must be set. */
-    /* The head's node weights are good already: they stay unless validation finds better. */
-    bool has_prior;
-    size_t contact_line;    /* The line of the edge table that a Potts model uses. */
-    pcs_network_info *info; /* Gives the options, and takes C and the results. */
+    size_t contact_line;          /* The line of the edge table that a Potts model uses. */
+    pcs_network_info *info;       /* Gives the options, and takes C and the results. */
 } pcs_course;
 
 /* Starts from the head's weights, and replaces them and its calibration. */

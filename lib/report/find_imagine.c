@@ -264,16 +264,13 @@ static pcsem_status score_graph(const imagining *job, const block *cube, const p
     size_t class_count = pcsem_classes_count(model->classes);
     float *scores = NULL;
     PCS_NEW(finder->context, cube->arena, scores, graph->node_count * class_count);
-    for (size_t k = 0; k < class_count; k++) {
-        PCS_TRY(pcs_network_imagine(finder->context, cube->arena, model->network, graph, k,
-                                    scores + k * graph->node_count));
-    }
+    PCS_TRY(pcs_network_imagine(finder->context, cube->arena, model->network, graph, scores));
     for (size_t i = 0; i < cube->cell_count; i++) {
         float wanted = -INFINITY;
         float rival = -INFINITY;
         for (size_t k = 0; k < class_count; k++) {
             float *best = finder->wanted[k] ? &wanted : &rival;
-            *best = PCS_MAX(*best, scores[k * graph->node_count + cube->near_count + i]);
+            *best = PCS_MAX(*best, scores[(cube->near_count + i) * class_count + k]);
         }
         finder->heat.scores[cube->cells[i]] = wanted - (isinf(rival) ? 0 : rival);
     }

@@ -1,11 +1,9 @@
 /* The targets on the home graphs of Koppula et al.: accuracy, attributes, and each back end's
  * precision, recall and time with a model from the relaxed oracle. */
 #include "../../examples/cornell_data.h"
-#include "support/harness.h"
+#include "study.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
 
 static const struct {
     const char *backend;
@@ -16,22 +14,9 @@ static const struct {
 
 static const char *const rules[] = {"exactly one", "at most one", "any number"};
 
-static void check(pcsem_status status) {
-    if (status != PCSEM_OK) {
-        (void)fprintf(stderr, "%s\n", pcsem_context_error(context));
-        exit(1);
-    }
-}
-
-static double now(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static pcsem_summary summarise(pcsem_scores *scores) {
     pcsem_summary summary = {.size = sizeof summary};
-    check(pcsem_scores_summary(scores, &summary));
+    MUST(pcsem_scores_summary(scores, &summary));
     pcsem_scores_free(scores);
     return summary;
 }
@@ -41,7 +26,7 @@ static pcsem_summary validate(const cornell_set *set, pcsem_edge_type edges) {
     pcsem_train_options train = {.size = sizeof train, .learn = &learn, .classes = set->classes};
     pcsem_cv_options options = {.size = sizeof options, .folds = CORNELL_FOLDS, .train = &train};
     pcsem_scores *scores = NULL;
-    check(pcsem_cross_validate_graphs(&scores, context, set->graphs, set->graph_count, &options));
+    MUST(pcsem_cross_validate_graphs(&scores, context, set->graphs, set->graph_count, &options));
     return summarise(scores);
 }
 
@@ -55,27 +40,27 @@ static void train_relaxed(const cornell_set *set, size_t fold, pcsem_model **mod
     pcsem_learn_options learn = cornell_learning(PCSEM_EDGES_PARSIMONIOUS);
     learn.oracle = PCSEM_ORACLE_QPBO;
     pcsem_train_options train = {.size = sizeof train, .learn = &learn, .classes = set->classes};
-    check(pcsem_model_train_graphs(model, context, rest, count, &train));
+    MUST(pcsem_model_train_graphs(model, context, rest, count, &train));
 }
 
 static void report_solver(const cornell_set *set, pcsem_model *const *models, size_t solver) {
     pcsem_infer_options options = {
         .size = sizeof options, .backend = solvers[solver].backend, .rule = solvers[solver].rule};
     pcsem_scores *scores = NULL;
-    check(pcsem_scores_create(&scores, context, set->classes));
-    double start = now();
+    MUST(pcsem_scores_create(&scores, context, set->classes));
+    double start = seconds_now();
     for (size_t g = 0; g < set->graph_count; g++) {
         const pcsem_graph *graph = &set->graphs[g];
         int32_t labels[CORNELL_MOST_NODES];
-        check(pcsem_model_label_graph(models[g * CORNELL_FOLDS / set->graph_count], context, graph,
-                                      &options, labels, NULL, NULL));
+        MUST(pcsem_model_label_graph(models[g * CORNELL_FOLDS / set->graph_count], context, graph,
+                                     &options, labels, NULL, NULL));
         for (size_t i = 0; i < graph->node_count; i++) {
             int32_t truth = pcsem_classes_code(set->classes, (size_t)graph->labels[i]);
             int32_t code = pcsem_classes_code(set->classes, (size_t)labels[i]);
-            check(pcsem_scores_add(scores, &truth, &code, 1));
+            MUST(pcsem_scores_add(scores, &truth, &code, 1));
         }
     }
-    double seconds = now() - start;
+    double seconds = seconds_now() - start;
     pcsem_summary summary = summarise(scores);
     printf("%-6s %-12s %9.1f %7.1f %10.2f\n", options.backend, rules[options.rule],
            100 * summary.micro_precision, 100 * summary.micro_recall,
@@ -84,11 +69,11 @@ static void report_solver(const cornell_set *set, pcsem_model *const *models, si
 
 static void report_solvers(const cornell_set *set) {
     pcsem_model *models[CORNELL_FOLDS];
-    double start = now();
+    double start = seconds_now();
     for (size_t fold = 0; fold < CORNELL_FOLDS; fold++) {
         train_relaxed(set, fold, &models[fold]);
     }
-    printf("parsimon with the relaxed oracle: four folds train in %.0f s\n", now() - start);
+    printf("parsimon with the relaxed oracle: four folds train in %.0f s\n", seconds_now() - start);
     printf("%-19s precision  recall ms a graph\n", "back end and rule");
     for (size_t solver = 0; solver < PCS_COUNT(solvers); solver++) {
         report_solver(set, models, solver);
@@ -100,11 +85,11 @@ static void report_solvers(const cornell_set *set) {
 
 int main(void) {
     cornell_set set;
-    context = new_context(0);
-    check(cornell_read(&set, context, real_data("cornell"), "home"));
+    start_study(0, true);
+    MUST(cornell_read(&set, context, real_data("cornell"), "home"));
     double alone = 100 * validate(&set, PCSEM_EDGES_NONE).micro_precision;
     report_solvers(&set);
-    check(pcsem_classes_add_indoor_attributes(set.classes));
+    MUST(pcsem_classes_add_indoor_attributes(set.classes));
     pcsem_summary best = validate(&set, PCSEM_EDGES_PARSIMONIOUS);
     printf("home parsimon        %5.1f (target 70; the paper has 73.4)\n",
            100 * best.micro_precision);

@@ -93,7 +93,7 @@ START_TEST(damaged_bytes_are_refused_or_harmless) {
         pcs_buffer bytes = pcs_buffer_new(context);
         pcs_buffer results = pcs_buffer_new(context);
         OK(train_to_bytes(context, &data, &kinds[k], &bytes));
-        for (size_t round = 0; round < 400; round++) {
+        for (size_t round = 0; bytes.data && round < 400; round++) {
             size_t at = round < 150 ? round : pcs_random_below(&random, (uint32_t)bytes.size);
             results.size = 0;
             FAILS(label_from_bytes(context, &data, (pcs_cursor){bytes.data, at, false}, &results),
