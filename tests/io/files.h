@@ -59,10 +59,11 @@ static inline pcsem_scene *load_text(const char *path, const char *text) {
 }
 
 static inline void expect_labels(const pcsem_scene *scene, const int32_t *expected) {
-    int32_t codes[16];
+    int32_t codes[16] = {0};
     ck_assert_uint_le(pcsem_scene_size(scene), PCS_COUNT(codes));
     OK(pcsem_scene_get_labels(scene, codes));
-    ck_assert_mem_eq(codes, expected, pcsem_scene_size(scene) * sizeof *codes);
+    ck_assert_msg(memcmp(codes, expected, pcsem_scene_size(scene) * sizeof *codes) == 0,
+                  "the codes start %d, %d, %d, %d", codes[0], codes[1], codes[2], codes[3]);
 }
 
 #define CODES(...) ((const int32_t[]){__VA_ARGS__})
