@@ -47,8 +47,16 @@ static pcsem_status convert(handles *made, const workload *job) {
 static pcsem_status train_preset(pcsem_model **out, pcsem_context *own, const pcsem_scene *scene,
                                  const char *preset) {
     pcsem_segment_options parts = {.size = sizeof parts, .preset = preset, .voxel = 1};
-    pcsem_train_options options = {
-        .size = sizeof options, .segments = &parts, .learn = &light_learning};
+    pcsem_learn_options learning = light_learning;
+    /* Trying the channels is the costly part, so one preset does that, and little else. */
+    if (strcmp(preset, "fast") == 0) {
+        parts.voxel = 4;
+        learning.node_map = PCSEM_MAP_LINEAR;
+        learning.edges = PCSEM_EDGES_NONE;
+    } else {
+        parts.channels = "intensity";
+    }
+    pcsem_train_options options = {.size = sizeof options, .segments = &parts, .learn = &learning};
     return pcsem_model_train(out, own, &scene, 1, &options);
 }
 
@@ -70,6 +78,12 @@ static pcsem_status label(handles *made, const workload *job) {
     PCS_TRY(pcsem_scene_set_labels(made->scene, labels->codes, NULL, NULL));
     PCS_TRY(pcsem_scene_set_field(made->scene, "confidence", PCSEM_FLOAT32, labels->confidence, 0));
     return pcsem_scene_write(made->scene, job->output, NULL);
+}
+
+static pcsem_status label_in_tiles(handles *made, const workload *job) {
+    pcsem_label_options options = {.size = sizeof options, .tile_points = 1000};
+    PCS_TRY(pcsem_model_load(&made->model, made->own, "default.model"));
+    return pcsem_label_file(made->own, made->model, job->argument, job->output, &options, NULL);
 }
 
 static pcsem_status segment(handles *made, const workload *job) {
@@ -118,8 +132,10 @@ static const workload workloads[] = {
     {"write LAZ", convert, "street.ply", "out.laz"},
     {"read LAZ", convert, "street.laz", "out.xyz"},
     {"write CSV", convert, "street.ply", "out.csv"},
+    {"train fast", train, "fast", "fast.model"},
     {"train default", train, "default", "default.model"},
     {"label default", label, "default.model", "default.ply"},
+    {"label in tiles", label_in_tiles, "street.las", "tiled.las"},
     {"train koppula", train, "koppula", "koppula.model"},
     {"label koppula", label, "koppula.model", "koppula.las"},
     {"train shapovalov", train, "shapovalov", "shapovalov.model"},
