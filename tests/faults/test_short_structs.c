@@ -119,8 +119,39 @@ START_TEST(a_short_problem_is_solved) {
 }
 END_TEST
 
-/* Each vtable ends with a call that is required, so a shorter one is refused by name. */
-START_TEST(short_vtables_are_not_overrun) {
+static size_t one_column(const pcsem_setup *setup) {
+    (void)setup;
+    return 1;
+}
+
+static pcsem_status number_rows(const pcsem_setup *setup, const pcsem_batch *batch) {
+    (void)setup;
+    for (size_t i = 0; i < batch->count; i++) {
+        batch->out[i * batch->stride] = (float)(batch->first + i);
+    }
+    return PCSEM_OK;
+}
+
+START_TEST(a_vtable_without_its_optional_calls_works) {
+    pcsem_feature *feature =
+        BEFORE(pcsem_feature, column, .name = "old", .width = one_column, .compute = number_rows);
+    OK(pcsem_register_node_feature(context, feature));
+    OK(pcsem_register_edge_feature(context, feature));
+    pcsem_scene *scene = small_street(1);
+    pcsem_segments *segments = NULL;
+    const pcsem_graph *graph = NULL;
+    OK(pcsem_segments_create(
+        &segments, context, scene,
+        BEFORE(pcsem_segment_options, channels, .node_features = "old", .edge_features = "old")));
+    OK(pcsem_segments_describe(segments, &graph));
+    ck_assert(graph->node_width == 1 && graph->node_count > 5 && graph->node_features[5] == 5);
+    ck_assert(graph->edge_width == 1 && graph->edge_count > 5 && graph->edge_features[5] == 5);
+    pcsem_segments_free(segments);
+    pcsem_scene_free(scene);
+}
+END_TEST
+
+START_TEST(a_vtable_without_a_required_call_is_refused) {
     FAILS(pcsem_register_backend(context, BEFORE(pcsem_backend, solve, .name = "old", .rules = 1)),
           PCSEM_ERROR_ARGUMENT, "solve");
     FAILS(pcsem_register_segmenter(context, BEFORE(pcsem_segmenter, segment, .name = "old")),
@@ -149,5 +180,6 @@ START_TEST(a_longer_struct_is_taken_unless_it_asks_for_more) {
 END_TEST
 
 TEST_MAIN(short_options_mean_the_defaults, short_options_train_label_and_find,
-          short_results_are_not_overrun, a_short_problem_is_solved, short_vtables_are_not_overrun,
+          short_results_are_not_overrun, a_short_problem_is_solved,
+          a_vtable_without_its_optional_calls_works, a_vtable_without_a_required_call_is_refused,
           a_longer_struct_is_taken_unless_it_asks_for_more)
