@@ -99,6 +99,8 @@ int main(int count, char **arguments) {
     PCSEM_INIT(&options);
     segments.voxel = strtod(arguments[2], NULL);
     segments.channels = "returns";
+    /* A house can be a dozen points, so small segments are not made to join others. */
+    segments.segmenter = "merge:tiny=0:threshold=0.02";
     options.segments = &segments;
     /* "Other" means something else to each producer, so it gets no help for being rare. */
     pcsem_learn_options learn;

@@ -5,11 +5,11 @@ static const struct {
     const char *name;
     uint32_t channel;
 } columns[PCS_MOST_CHANNEL_COLUMNS] = {
-    {"brightness", PCSEM_CHANNEL_COLOUR},          {"redness", PCSEM_CHANNEL_COLOUR},
-    {"greenness", PCSEM_CHANNEL_COLOUR},           {"saturation", PCSEM_CHANNEL_COLOUR},
-    {"brightness_spread", PCSEM_CHANNEL_COLOUR},   {"intensity", PCSEM_CHANNEL_INTENSITY},
-    {"intensity_spread", PCSEM_CHANNEL_INTENSITY}, {"several_returns", PCSEM_CHANNEL_RETURNS},
-    {"not_last_return", PCSEM_CHANNEL_RETURNS}};
+    {"brightness", PCSEM_CHANNEL_COLOUR},        {"redness", PCSEM_CHANNEL_COLOUR},
+    {"greenness", PCSEM_CHANNEL_COLOUR},         {"saturation", PCSEM_CHANNEL_COLOUR},
+    {"brightness_spread", PCSEM_CHANNEL_COLOUR}, {"texture", PCSEM_CHANNEL_COLOUR},
+    {"intensity", PCSEM_CHANNEL_INTENSITY},      {"intensity_spread", PCSEM_CHANNEL_INTENSITY},
+    {"several_returns", PCSEM_CHANNEL_RETURNS},  {"not_last_return", PCSEM_CHANNEL_RETURNS}};
 
 size_t pcs_channel_columns(uint32_t channels) {
     size_t count = 0;
@@ -48,6 +48,7 @@ void pcs_describe_channels(uint32_t channels, const pcs_floats *summary, float *
         *out++ =
             (PCS_MAX(red, PCS_MAX(green, blue)) - PCS_MIN(red, PCS_MIN(green, blue))) * inverse;
         *out++ = spread(brightness, mean[PCS_MEAN_BRIGHTNESS_SQUARED]);
+        *out++ = pcs_squash(100 * mean[PCS_MEAN_TEXTURE]);
     }
     if (channels & PCSEM_CHANNEL_INTENSITY) {
         *out++ = mean[PCS_MEAN_INTENSITY];

@@ -26,12 +26,12 @@ enum {
     PCS_MEAN_SEVERAL_RETURNS,
     PCS_MEAN_NOT_LAST,
     PCS_MEAN_INTENSITY_SQUARED,
-    PCS_MEAN_LINEARITY, /* These four are of the level above the voxels. */
+    PCS_MEAN_LINEARITY, /* These five are of the level above the voxels. */
     PCS_MEAN_PLANARITY,
     PCS_MEAN_SCATTER,
     PCS_MEAN_THICKNESS,
     PCS_MEAN_NORMAL_Z,
-    PCS_MEAN_OCCUPIED,
+    PCS_MEAN_TEXTURE, /* The spread of brightness within voxels. */
     PCS_MEAN_TERRAIN,
     PCS_MEAN_LOWEST /* Of the fine columns. */
 };
@@ -61,7 +61,7 @@ void pcs_describe_solid(const pcs_solid *solid, float voxel, float *out);
 
 /* What a summary says of the pcsem_channel bits in `channels`. */
 enum {
-    PCS_MOST_CHANNEL_COLUMNS = 9
+    PCS_MOST_CHANNEL_COLUMNS = 10
 };
 size_t pcs_channel_columns(uint32_t channels);
 void pcs_name_channel_column(const pcsem_setup *setup, const char *prefix, size_t index,

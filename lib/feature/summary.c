@@ -15,9 +15,11 @@ PCS_VECTORISED static pcsem_status summarise_segments(void *argument, pcs_span s
         pcs_vec sums[4] = {{0}};
         for (size_t i = view.first_member[segment]; i < view.first_member[segment + 1]; i++) {
             uint32_t voxel = view.members[i];
+            float texture = 0;
             if (voxels.colours) {
                 pcs_vec colour = voxels.colours[voxel];
                 float brightness = (colour[0] + colour[1] + colour[2]) * (1.0F / 3);
+                texture = colour[3] / (brightness + 0.1F);
                 colour[3] = brightness * brightness;
                 sums[0] += colour;
             }
@@ -30,8 +32,8 @@ PCS_VECTORISED static pcsem_status summarise_segments(void *argument, pcs_span s
             const float *column =
                 (const float *)pcs_fine_column(segments->heights, segments->pyramid, voxel);
             sums[2] += *(const pcs_vec *)(shape + PCS_LINEARITY);
-            sums[3] += (pcs_vec){shape[PCS_NORMAL_Z], shape[PCS_OCCUPIED], column[PCS_TERRAIN],
-                                 column[PCS_LOWEST]};
+            sums[3] +=
+                (pcs_vec){shape[PCS_NORMAL_Z], texture, column[PCS_TERRAIN], column[PCS_LOWEST]};
         }
         segments->summaries[segment] =
             *(const pcs_floats *)sums * (1 / segments->solids[segment].moments.sum[3]);

@@ -12,7 +12,7 @@ static const pcs_preset accurate = {
     .voxel_factor = 1,
     .trusted_channels = PCSEM_CHANNEL_RETURNS,
     .wanted_segments = 200000,
-    .most_segments = 400000,
+    .most_segments = 300000,
     .learn = {.size = sizeof(pcsem_learn_options)},
 };
 
@@ -26,7 +26,7 @@ static const pcs_preset fast = {
     .voxel_factor = 1.5,
     .trusted_channels = PCSEM_CHANNEL_RETURNS,
     .wanted_segments = 30000,
-    .most_segments = 200000,
+    .most_segments = 150000,
     .learn = {.size = sizeof(pcsem_learn_options), .effort = 0.2},
 };
 

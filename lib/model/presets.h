@@ -17,8 +17,8 @@ typedef struct pcs_preset {
     double voxel_factor;
     /* Channels that are used whenever they vary in every scene, with no validation. */
     uint32_t trusted_channels;
-    /* Turned, rescaled and thinned copies of the scenes are added until there are about this many
-     * labelled segments; 0 adds none. */
+    /* Turned, rescaled and thinned copies of the scenes are added, once and then until there are
+     * about this many labelled segments; 0 adds none. */
     size_t wanted_segments;
     /* Past this many labelled segments, training keeps a sample of the places. */
     size_t most_segments;

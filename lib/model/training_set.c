@@ -12,6 +12,7 @@ enum {
     LEAST_PLACES = 12,
     SAMPLED_BLOCK = 1000, /* Segments. */
     RARE = 500,           /* A block is kept for a class that has fewer segments so far. */
+    CONTEXT_STEPS = 3,
     MOST_COPIES = 12,
     MOST_COPIED_POINTS = 40000000
 };
@@ -22,6 +23,11 @@ static const double most_heightening = 1.1;
 static const double most_brightening = 1.2;
 static const double most_tint = 1.05;
 static const double blind_share = 0.5;
+/* A survey's model may meet hills that it was not trained on; a room's will not. */
+static const double least_survey_voxel = 0.18;
+static const double hilly_share = 0.3;
+static const double steepest_hill = 0.8;
+static const double hill_radius_in_voxels = 50;
 
 struct pcs_site {
     pcs_frame frame;
@@ -31,7 +37,7 @@ struct pcs_site {
     uint8_t *kept; /* Per block; NULL in a scene with no labels. */
 };
 
-/* One scene's segments, of which those with a label of -1 are dropped. */
+/* One scene's segments, with a label of -1 where they have none. */
 typedef struct draft {
     size_t count;
     int32_t *labels;
@@ -157,13 +163,30 @@ static void choose_blocks(pcs_training_set *set, const draft *scene, pcs_site *s
     }
 }
 
+/* Numbers the labelled segments of the kept blocks, and the unlabelled ones near enough to be their
+ * context; the rest get PCS_NONE. Returns how many have a number. */
+static size_t number_nodes(const draft *scene, const pcs_site *site, const pcsem_graph *graph,
+                           uint32_t *number) {
+    uint32_t *steps = number;
+    for (size_t i = 0; i < scene->count; i++) {
+        steps[i] = scene->labels[i] >= 0 ? 0 : PCS_NONE;
+    }
+    for (uint32_t step = 0; step < CONTEXT_STEPS; step++) {
+        for (size_t end = 0; end < 2 * graph->edge_count; end++) {
+            uint32_t *other = &steps[graph->edges[end ^ 1]];
+            *other = steps[graph->edges[end]] == step ? PCS_MIN(*other, step + 1) : *other;
+        }
+    }
+    uint32_t count = 0;
+    for (size_t i = 0; i < scene->count; i++) {
+        number[i] = steps[i] != PCS_NONE && site->kept[scene->blocks[i]] ? count++ : PCS_NONE;
+    }
+    return count;
+}
+
 static pcsem_status keep_nodes(pcs_training_set *set, const draft *scene, const pcs_site *site,
                                uint32_t *number, pcsem_graph *graph) {
-    size_t count = 0;
-    for (size_t i = 0; i < scene->count; i++) {
-        bool kept = scene->labels[i] >= 0 && site->kept[scene->blocks[i]];
-        number[i] = kept ? (uint32_t)count++ : PCS_NONE;
-    }
+    size_t count = number_nodes(scene, site, graph, number);
     size_t width = graph->node_width;
     float *rows = NULL;
     int32_t *labels = NULL;
@@ -178,7 +201,8 @@ static pcsem_status keep_nodes(pcs_training_set *set, const draft *scene, const 
             memcpy(rows + number[i] * width, graph->node_features + i * width,
                    width * sizeof *rows);
             labels[number[i]] = scene->labels[i];
-            weights[number[i]] = scene->weights[i];
+            weights[number[i]] = PCS_MAX(scene->weights[i], 1.0F);
+            set->node_count += scene->labels[i] >= 0;
             groups[number[i]] = site->first_group + (scene->blocks[i] >> site->place_shift);
         }
     }
@@ -238,7 +262,7 @@ static pcsem_status add_graph(pcs_training_set *set, size_t index, const pcs_fra
     PCS_TRY(keep_nodes(set, &scene, site, number, graph));
     PCS_TRY(keep_edges(set, number, graph));
     set->graph_count += graph->node_count > 0;
-    set->node_count += graph->node_count;
+
     return PCSEM_OK;
 }
 
@@ -298,6 +322,10 @@ static pcsem_status disguise(pcs_training_set *set, const pcsem_scene *scene, pc
     frame->thinning = 1 - exp2(-most_halvings * pow(pcs_random_unit(random), 2));
     frame->seed = pcs_random_bits(random);
     frame->blind = pcs_random_unit(random) < blind_share;
+    if (voxel >= least_survey_voxel && pcs_random_unit(random) < hilly_share) {
+        frame->hill_slope = steepest_hill * sqrt(pcs_random_unit(random));
+        frame->hill_radius = voxel * hill_radius_in_voxels * random_factor(random, 2);
+    }
     double brightening = random_factor(random, most_brightening);
     for (size_t i = 0; i < PCS_COUNT(frame->tint); i++) {
         frame->tint[i] = (float)(brightening * random_factor(random, most_tint) - 1);
@@ -311,7 +339,8 @@ pcsem_status pcs_training_set_augment(pcs_training_set *set) {
     pcs_random random = {1};
     for (size_t copy = 0; copy < MOST_COPIES * set->scene_count; copy++) {
         size_t index = copy % set->scene_count;
-        if (index == 0 && (set->node_count >= wanted || points >= MOST_COPIED_POINTS)) {
+        bool enough = copy > 0 && (set->node_count >= wanted || points >= MOST_COPIED_POINTS);
+        if (wanted == 0 || (index == 0 && enough)) {
             break;
         }
         if (!set->sites[index].kept) {

@@ -1,5 +1,5 @@
-/* Labelled scenes as labelled graphs. Only labelled segments are kept, and past the preset's limit
- * only a sample of the blocks, so memory does not grow with the scenes. */
+/* Labelled scenes as labelled graphs. Only labelled segments and those near them are kept, and past
+ * the preset's limit only a sample of the blocks, so memory does not grow with the scenes. */
 #ifndef PCS_MODEL_TRAINING_SET_H
 #define PCS_MODEL_TRAINING_SET_H
 
@@ -27,7 +27,7 @@ typedef struct pcs_training_set {
     pcs_site *sites; /* One a scene. */
     pcsem_graph *graphs;
     size_t graph_count;
-    size_t node_count;
+    size_t node_count; /* The labelled ones. */
     uint32_t group_count;
     size_t class_nodes[PCSEM_MAX_CLASSES];
     size_t total_points;

@@ -18,9 +18,9 @@ enum {
 /* How much a difference in each quantity keeps two voxels apart. */
 static const float normal_weight = 1.0F;
 static const float shape_weight = 1.0F;
-static const float height_weight = 0.8F;
+static const float height_weight = 1.4F;
 static const float colour_weight = 4.0F;
-static const float intensity_weight = 0.7F;
+static const float intensity_weight = 1.2F;
 static const float returns_weight = 0.7F;
 static const float position_weight = 0.04F;
 

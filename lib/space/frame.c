@@ -92,6 +92,10 @@ void pcs_frame_positions(const pcs_frame *frame, const pcsem_scene *scene, size_
         x[i] = pcs_random_unit(&random) < frame->thinning ? NAN : x[i];
     }
     transform_positions(frame, count, x, y, z);
+    for (size_t i = 0; frame->hill_slope > 0 && i < count; i++) {
+        double radius = frame->hill_radius;
+        z[i] += frame->hill_slope * radius * sin(x[i] / radius) * cos(y[i] / radius);
+    }
 }
 
 /* The points beyond one end of the core, by their distance from it, in bins one gap wide. */

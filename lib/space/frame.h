@@ -20,10 +20,12 @@ typedef struct pcs_frame {
     double intensity;  /* The median, or 0. */
     bool drop_noise;
     /* Training copies only. */
-    double thinning; /* The share of points to leave out. */
-    uint64_t seed;   /* Which. */
-    float tint[4];   /* Red, green, blue and intensity are multiplied by one plus these. */
-    bool blind;      /* The sensor's position is hidden. */
+    double thinning;    /* The share of points to leave out. */
+    uint64_t seed;      /* Which. */
+    float tint[4];      /* Red, green, blue and intensity are multiplied by one plus these. */
+    double hill_slope;  /* The ground is bent into hills this steep, */
+    double hill_radius; /* and this wide. */
+    bool blind;         /* The sensor's position is hidden. */
 } pcs_frame;
 
 /* Sets the axes so that `up` is z. */

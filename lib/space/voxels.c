@@ -98,7 +98,8 @@ PCS_INLINE void read_colours(const voxel_job *job, size_t first, size_t count, f
         for (size_t channel = 0; channel < 3; channel++) {
             out[4 * i + channel] = (float)(int32_t)(values[channel][i] * gain[channel] + 0.5F);
         }
-        out[4 * i + 3] = 0;
+        float brightness = out[4 * i] + out[4 * i + 1] + out[4 * i + 2];
+        out[4 * i + 3] = brightness * brightness;
     }
 }
 
@@ -238,7 +239,10 @@ static pcsem_status join_partial_voxels(void *argument, pcs_span span) {
         centre[3] = position[3];
         voxels.centres[voxel] = centre;
         if (voxels.colours) {
-            voxels.colours[voxel] = colour * (inverse / 255);
+            colour *= inverse;
+            float brightness = colour[0] + colour[1] + colour[2];
+            colour[3] = sqrtf(fmaxf(colour[3] - brightness * brightness, 0)) / 3;
+            voxels.colours[voxel] = colour * (1.0F / 255);
         }
         if (voxels.echoes) {
             voxels.echoes[voxel] = echo * (inverse / ECHO_STEPS);

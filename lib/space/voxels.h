@@ -23,7 +23,7 @@ typedef struct pcs_voxels {
     uint32_t *point_voxel; /* PCS_NONE for a point that is left out. */
     uint64_t *keys;        /* Ascending; bit 3k is bit k of the cell's x, then y, then z. */
     pcs_vec *centres;      /* The weight is the number of points. */
-    pcs_vec *colours;      /* Red, green and blue from 0 to 1; or NULL. */
+    pcs_vec *colours;      /* Red, green, blue (0 to 1) and the spread of brightness; or NULL. */
     /* Intensity (about 1 is typical), and the shares of points whose pulse had several returns and
      * went on past them; or NULL. */
     pcs_vec *echoes;
