@@ -4,6 +4,7 @@
 #include "base/random.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     CHUNK = 1024,
@@ -63,10 +64,28 @@ static pcsem_status read_field(const painter *job, const char *name, pcsem_type 
     return pcsem_scene_get_field(job->scene, name, type, copy, 0);
 }
 
+/* The entry after the classes is for no class. Right points are grey, so errors must not be. */
+static void choose_colours(const pcsem_classes *classes, bool errors, uint32_t *colours) {
+    static const uint32_t vivid[] = {0xf01890, 0x202090, 0x00b8b8, 0x202020};
+    size_t count = pcsem_classes_count(classes);
+    size_t replaced = 0;
+    for (size_t i = 0; i <= count; i++) {
+        colours[i] = i < count ? pcsem_classes_colour(classes, i) : NO_VALUE;
+        int red = (int)(colours[i] >> 16);
+        int green = (int)(colours[i] >> 8 & 255U);
+        int blue = (int)(colours[i] & 255U);
+        if (errors && abs(red - green) + abs(green - blue) < 56) {
+            colours[i] = vivid[replaced++ % PCS_COUNT(vivid)];
+        }
+    }
+}
+
 /* With `truth`, only the wrong points get their class's colour. */
 static void paint_codes(const painter *job, const pcsem_classes *classes, const int32_t *truth) {
     size_t class_count = pcsem_classes_count(classes);
     size_t points[PCSEM_MAX_CLASSES + 1] = {0};
+    uint32_t colours[PCSEM_MAX_CLASSES + 1];
+    choose_colours(classes, truth != NULL, colours);
     size_t right = 0;
     size_t total = 0;
     for (size_t i = 0; i < job->scene->count; i++) {
@@ -81,17 +100,16 @@ static void paint_codes(const painter *job, const pcsem_classes *classes, const 
             total++;
         } else {
             size_t index = given < 0 ? class_count : (size_t)given;
-            spot->colour = given < 0 ? NO_VALUE : pcsem_classes_colour(classes, index);
+            spot->colour = colours[index];
             points[index]++;
             total++;
         }
     }
     add_share(job, RIGHT, "right", right, total);
     for (size_t i = 0; i < class_count; i++) {
-        add_share(job, pcsem_classes_colour(classes, i), pcsem_classes_name(classes, i), points[i],
-                  total);
+        add_share(job, colours[i], pcsem_classes_name(classes, i), points[i], total);
     }
-    add_share(job, NO_VALUE, "unlabelled", points[class_count], total);
+    add_share(job, colours[class_count], "unlabelled", points[class_count], total);
 }
 
 /* In a LAS file, the commonest codes have standard meanings. */

@@ -132,6 +132,10 @@ START_TEST(each_paint_shows_its_values) {
         ck_assert_double_eq_tol(blots[channel].x, truth[GREEN].x, 5);
     }
     ck_assert_double_eq(blots[RED].pixels, 0);
+    /* The errors of a grey class, here the third, still stand out. */
+    OK(pcsem_classes_set_colour(classes, 2, 0xd0d0d0));
+    draw(scene, options, blots);
+    ck_assert_double_gt(blots[RED].pixels, truth[GREEN].pixels / 2);
     options.paint = PCSEM_PAINT_ELEVATION;
     draw(scene, options, blots);
     ck_assert_double_eq_tol(blots[BLUE].x, truth[RED].x, 15);
