@@ -1,6 +1,7 @@
 /* A sample of a cloud in which every spot stands for the same amount of memory. Labelling needs a
- * little for each point and much more for each voxel, so both are sampled: the points by their
- * place in the file, the voxels by a hash of their place in space. */
+ * little for each point, much more for each voxel, and more again where voxels lie far apart, which
+ * coarser cells show. So all three are sampled: points by their place in the file, the others by a
+ * hash of their place in space. */
 #ifndef PCS_MODEL_TILE_SAMPLE_H
 #define PCS_MODEL_TILE_SAMPLE_H
 
@@ -10,15 +11,16 @@
 typedef struct pcs_tile_sample {
     pcsem_context *context;
     const pcs_frame *plane;
-    uint64_t point_step; /* One point in this many. */
-    double voxel_share;
+    uint64_t point_step;   /* One point in this many. */
+    double cell_shares[2]; /* Of the voxels, and of the coarser cells. */
     pcs_buffer spots;
     pcs_buffer voxels; /* With repeats, until they are settled. */
+    size_t distinct_size;
     pthread_mutex_t lock;
 } pcs_tile_sample;
 
 void pcs_tile_sample_start(pcs_tile_sample *sample, pcsem_context *context, const pcs_frame *plane,
-                           uint64_t point_step, double voxel_share);
+                           uint64_t point_step);
 void pcs_tile_sample_release(pcs_tile_sample *sample);
 
 pcsem_status pcs_sample_points(pcs_tile_sample *sample, const pcsem_scene *piece, uint64_t first);

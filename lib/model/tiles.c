@@ -13,13 +13,15 @@
 /* The peak memory of labelling, in bytes, as measured; and what the tiles may use of 1.5 GB. */
 enum {
     POINT_MEMORY = 44,
-    VOXEL_MEMORY = 680,
+    VOXEL_MEMORY = 410,
+    COARSE_CELL_MEMORY = 950,
     MEMORY_BUDGET = 1350000000,
-    SPOT_MEMORY = 1 << 17
+    SPOT_MEMORY = 1 << 19
 };
 
-/* How much of that a tile's margin may take. */
-static const double MARGIN_SHARE = 0.25;
+/* How much of that is left for a tile's margin, and how much it may take before it is thinned. */
+static const double MARGIN_SHARE = 0.2;
+static const double MOST_MARGIN_SHARE = 0.26;
 /* Margins are narrowed until they add no more work than this. */
 static const double CHEAP_OVERLAP = 0.15;
 
@@ -118,8 +120,8 @@ static pcsem_status plan_tiles(tiling *state) {
     double tiles = needed <= 1 ? 1 : ceil(needed / (1 - MARGIN_SHARE));
     for (int voxels = PCS_WIDE_MARGIN; voxels >= PCS_NARROW_MARGIN;
          voxels -= PCS_NARROW_MARGIN / 3) {
-        PCS_TRY(
-            make_map(state, (size_t)tiles, pcs_margin_width(plan, voxels), MARGIN_SHARE * room));
+        PCS_TRY(make_map(state, (size_t)tiles, pcs_margin_width(plan, voxels),
+                         MOST_MARGIN_SHARE * room));
         if (state->map.overlap <= CHEAP_OVERLAP) {
             break;
         }
@@ -280,8 +282,11 @@ pcsem_status pcs_label_in_tiles(pcs_file_job *job) {
     uint64_t step =
         asked > 0 ? PCS_MAX(asked / SPOTS_A_TILE, pcs_chunks(job->pieces.reader.count, MOST_SPOTS))
                   : SPOT_MEMORY / POINT_MEMORY;
-    pcs_tile_sample_start(&state.sample, context, &state.plane, step,
-                          asked > 0 ? 0 : (double)VOXEL_MEMORY / SPOT_MEMORY);
+    pcs_tile_sample_start(&state.sample, context, &state.plane, step);
+    if (asked == 0) {
+        state.sample.cell_shares[0] = (double)VOXEL_MEMORY / SPOT_MEMORY;
+        state.sample.cell_shares[1] = (double)COARSE_CELL_MEMORY / SPOT_MEMORY;
+    }
     pcsem_status status = run_tiles(&state);
     pcs_tile_sample_release(&state.sample);
     job->writer.bounds = NULL;
