@@ -8,7 +8,7 @@ const pcs_preset pcs_preset_koppula = {
     .edge_features = "hsv-difference,coplanarity,arrangement",
     .edge_rule = PCSEM_CONNECT_RANGE,
     .context_range = 0.3,
-    .voxel_factor = 1.7,
+    .voxel_factor = 1.2,
     .trusted_channels = PCSEM_CHANNEL_COLOUR,
     .most_segments = 40000,
     .learn = {.size = sizeof(pcsem_learn_options),
