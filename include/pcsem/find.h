@@ -43,10 +43,10 @@ typedef struct pcsem_instance {
     size_t points;
 } pcsem_instance;
 
-/** A free position that suits the class. */
+/** A free position, beside a surface, that suits the class. */
 typedef struct pcsem_place {
     double position[3];
-    /** Higher is likelier. It is positive where the class suits better than any other. */
+    /** From 0 to 1, relative to the best place in this scene. It is not a probability. */
     double score;
 } pcsem_place;
 

@@ -40,7 +40,7 @@ static pcs_vec project(const picture *map, pcs_vec position) {
 
 static pcs_vec heat_colour(float share) {
     const size_t last = PCS_COUNT(ramp) - 1;
-    float position = share * share * (float)last;
+    float position = share * (float)last;
     size_t step = PCS_MIN((size_t)position, last - 1);
     return ramp[step] + (ramp[step + 1] - ramp[step]) * (position - (float)step);
 }
@@ -53,35 +53,42 @@ static size_t column_under(const picture *map, size_t pixel, int axis) {
 static void draw_scores(const picture *map, float *columns) {
     const pcs_heat *heat = map->heat;
     size_t area = heat->size[0] * heat->size[1];
-    float best = heat->scores[heat->best];
-    float worst = best;
     for (size_t column = 0; column < area; column++) {
         columns[column] = NAN;
         for (size_t layer = 0; layer < heat->size[2]; layer++) {
             columns[column] = fmaxf(columns[column], heat->scores[layer * area + column]);
         }
-        worst = fminf(worst, columns[column]);
     }
     for (size_t y = 0; y < map->height; y++) {
         const float *row = columns + column_under(map, y, 1) * heat->size[0];
         for (size_t x = 0; x < map->width; x++) {
-            float share = (row[column_under(map, x, 0)] - worst) / PCS_MAX(best - worst, 1e-20F);
+            float share = row[column_under(map, x, 0)];
             paint(map, x, y, isnan(share) ? outside : heat_colour(share), 1);
+        }
+    }
+}
+
+static void draw_dot(const picture *map, pcs_vec centre, int radius, float opacity) {
+    for (int down = -radius; down <= radius; down++) {
+        for (int across = -radius; across <= radius; across++) {
+            float x = centre[0] + (float)across;
+            float y = centre[1] + (float)down;
+            if (x >= 0 && x < (float)map->width && y >= 0 && y < (float)map->height) {
+                paint(map, (size_t)x, (size_t)y, upright, opacity);
+            }
         }
     }
 }
 
 /* Walls and furniture show as outlines, where the voxels of upright segments pile up. */
 static void draw_uprights(const picture *map, const pcsem_segments *segments) {
+    int radius = (int)PCS_MIN(0.3F * segments->voxels.size / map->pixel, 4.0F);
     for (size_t segment = 0; segment < segments->view.segment_count; segment++) {
         pcs_members members = pcs_members_of(segments, segment);
-        float opacity = segments->solids[segment].axes.normal[2] < 0.7F ? 0.5F : 0.1F;
+        float opacity = segments->solids[segment].axes.normal[2] < 0.7F ? 0.15F : 0.06F;
         for (size_t i = 0; i < members.count; i++) {
-            pcs_vec at = project(map, segments->voxels.centres[members.voxels[i]]);
-            if (at[0] >= 0 && at[0] < (float)map->width && at[1] >= 0 &&
-                at[1] < (float)map->height) {
-                paint(map, (size_t)at[0], (size_t)at[1], upright, opacity);
-            }
+            draw_dot(map, project(map, segments->voxels.centres[members.voxels[i]]), radius,
+                     opacity);
         }
     }
 }

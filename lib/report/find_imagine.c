@@ -4,11 +4,10 @@
  *     w[k] . phi(x)  +  sum over j of  w[k, y_j] . psi(x, j) + w[y_j, k] . psi(j, x),
  *
  * where j runs over the segments within the context range of x, and phi and psi hold only the
- * columns that depend on position.
+ * columns that depend on position. An object scores as the best of its parts.
  *
- * The paper ranks places by that score, but it grows with the number of neighbours, for every class
- * alike, and so favours clutter. Here a place ranks by the margin of the best wanted class over the
- * best of the others. */
+ * Only positions beside a surface are scored: things stand on or hang from something, and the model
+ * has never seen a segment in mid-air. */
 #include "report/finder.h"
 
 #include "base/workspaces.h"
@@ -19,6 +18,11 @@ enum {
     BLOCK_SIZE = BLOCK_SIDE * BLOCK_SIDE * BLOCK_SIDE,
     MOST_POSITIONS = 500000
 };
+
+/* From a position to the nearest surface, in steps of the grid. The band is wide enough that every
+ * surface has a layer of positions in it. */
+static const float taken = 0.4F;
+static const float beside = 1.4F;
 
 /* In place of a feature's first column: the model lacks it. */
 #define ABSENT SIZE_MAX
@@ -162,11 +166,16 @@ static pcs_box list_positions(const imagining *job, size_t index, block *cube) {
     return box;
 }
 
-/* Ties an imagined node to the labelled segments in range. False if its position is taken. */
+/* How far from a position segments matter. */
+static float reach_of(const imagining *job) {
+    return PCS_MAX(job->range, beside * job->finder->heat.spacing);
+}
+
+/* Ties an imagined node to the labelled segments in range. False if it is not beside a surface. */
 static bool tie_position(const imagining *job, block *cube, size_t node, pcs_vec position) {
     const pcsem_finder *finder = job->finder;
-    float taken = finder->heat.spacing / 2;
-    float reach = PCS_MAX(job->range, taken);
+    float reach = reach_of(job);
+    float least = INFINITY;
     size_t count = cube->tie_count;
     for (size_t real = 0; real < cube->near_count; real++) {
         const pcs_tree *tree = &job->trees[cube->near[real]];
@@ -176,22 +185,22 @@ static bool tie_position(const imagining *job, block *cube, size_t node, pcs_vec
             pcs_tree_nearest(tree, position, reach, 1, &point, &square) == 0) {
             continue;
         }
-        if (square < taken * taken) {
-            return false;
-        }
-        if (job->range > 0 && finder->infer->labelling.labels[cube->near[real]] >= 0) {
-            cube->ties[count++] = (tie){(uint32_t)node, (uint32_t)real, sqrtf(square)};
+        float gap = sqrtf(square);
+        least = PCS_MIN(least, gap);
+        if (gap < job->range && finder->infer->labelling.labels[cube->near[real]] >= 0) {
+            cube->ties[count++] = (tie){(uint32_t)node, (uint32_t)real, gap};
         }
     }
-    cube->tie_count = count;
-    return true;
+    bool suits = least >= taken * finder->heat.spacing && least < beside * finder->heat.spacing;
+    cube->tie_count = suits ? count : cube->tie_count;
+    return suits;
 }
 
-/* Finds the real nodes, ties the imagined ones to them, and drops those that are not free. */
+/* Finds the real nodes, ties the imagined ones to them, and drops those that do not suit. */
 static pcsem_status tie_block(const imagining *job, pcs_box box, block *cube) {
     pcsem_context *context = job->finder->context;
     const pcs_heat *heat = &job->finder->heat;
-    float reach = PCS_MAX(job->range, heat->spacing / 2);
+    float reach = reach_of(job);
     PCS_NEW(context, cube->arena, cube->near, job->segments->view.segment_count);
     for (uint32_t segment = 0; segment < job->segments->view.segment_count; segment++) {
         if (pcs_box_square_gap(job->trees[segment].nodes->box, box) <= reach * reach) {
@@ -266,13 +275,12 @@ static pcsem_status score_graph(const imagining *job, const block *cube, const p
     PCS_NEW(finder->context, cube->arena, scores, graph->node_count * class_count);
     PCS_TRY(pcs_network_imagine(finder->context, cube->arena, model->network, graph, scores));
     for (size_t i = 0; i < cube->cell_count; i++) {
-        float wanted = -INFINITY;
-        float rival = -INFINITY;
+        const float *own = scores + (cube->near_count + i) * class_count;
+        float best = -INFINITY;
         for (size_t k = 0; k < class_count; k++) {
-            float *best = finder->wanted[k] ? &wanted : &rival;
-            *best = PCS_MAX(*best, scores[(cube->near_count + i) * class_count + k]);
+            best = finder->wanted[k] ? PCS_MAX(best, own[k]) : best;
         }
-        finder->heat.scores[cube->cells[i]] = wanted - (isinf(rival) ? 0 : rival);
+        finder->heat.scores[cube->cells[i]] = best;
     }
     return PCSEM_OK;
 }

@@ -1,6 +1,9 @@
-/* From a grid of scores to a few places. Binned features give steps and plateaus, so each score is
- * first averaged with the free ones round it. Then the peaks are taken in turn, each ruling out its
- * surroundings. */
+/* From a grid of scores s to a few places. The single best score is often a fluke, so a place must
+ * both suit the class and lie amid others that do:
+ *
+ *     w = max(s - mean s, 0)^2,     heat = sqrt(w) (G * w),
+ *
+ * with G a Gaussian. The peaks of the heat are taken in turn, each ruling out its surroundings. */
 #include "report/finder.h"
 
 #include "base/sort.h"
@@ -9,38 +12,75 @@
 #include <string.h>
 
 /* In steps of the grid. */
+enum {
+    DEVIATION = 5,
+    BLUR_RADIUS = 3 * DEVIATION
+};
 static const float separation = 4.5F;
 
-/* Averages along one axis, with weights 1, 2, 1. */
-static void smooth_axis(const pcs_heat *heat, size_t stride, size_t length, const float *from) {
-    size_t span = stride * length;
-    for (size_t first = 0; first < pcs_heat_count(heat); first += span) {
-        for (size_t cell = first; cell < first + span; cell++) {
-            float before = cell >= first + stride ? from[cell - stride] : NAN;
-            float after = cell + stride < first + span ? from[cell + stride] : NAN;
-            before = isnan(before) ? from[cell] : before;
-            after = isnan(after) ? from[cell] : after;
-            heat->scores[cell] = (before + after) / 4 + from[cell] / 2;
+/* Replaces each score by its excess over the mean, and gives the squares. */
+static void take_excess(const pcs_heat *heat, float *squares) {
+    size_t cells = pcs_heat_count(heat);
+    double sum = 0;
+    double count = 0;
+    for (size_t cell = 0; cell < cells; cell++) {
+        sum += isnan(heat->scores[cell]) ? 0 : heat->scores[cell];
+        count += !isnan(heat->scores[cell]);
+    }
+    float mean = (float)(sum / PCS_MAX(count, 1));
+    for (size_t cell = 0; cell < cells; cell++) {
+        squares[cell] = 0;
+        if (!isnan(heat->scores[cell])) {
+            /* The floor keeps a place when all scores are equal. */
+            heat->scores[cell] = PCS_MAX(heat->scores[cell] - mean, 1e-6F);
+            squares[cell] = heat->scores[cell] * heat->scores[cell];
         }
     }
 }
 
-static pcsem_status smooth(pcsem_finder *finder) {
+/* Along the axis whose cells are `stride` apart, in slabs of `span` cells. */
+static void blur_axis(size_t cells, size_t stride, size_t span, const float *restrict from,
+                      float *restrict to) {
+    memcpy(to, from, cells * sizeof *to);
+    for (size_t steps = 1; steps <= BLUR_RADIUS && steps * stride < span; steps++) {
+        float weight = expf(-0.5F * (float)(steps * steps) / (DEVIATION * DEVIATION));
+        size_t shift = steps * stride;
+        for (size_t first = 0; first < cells; first += span) {
+            for (size_t cell = first; cell + shift < first + span; cell++) {
+                to[cell] += weight * from[cell + shift];
+                to[cell + shift] += weight * from[cell];
+            }
+        }
+    }
+}
+
+/* Turns the scores into heat, whose peak is 1. */
+static pcsem_status spread_heat(pcsem_finder *finder) {
     const pcs_heat *heat = &finder->heat;
-    float *copy = NULL;
-    PCS_NEW(finder->context, &finder->arena, copy, pcs_heat_count(heat));
+    size_t cells = pcs_heat_count(heat);
+    float *masses[2] = {NULL, NULL};
+    PCS_NEW(finder->context, &finder->arena, masses[0], cells);
+    PCS_NEW(finder->context, &finder->arena, masses[1], cells);
+    take_excess(heat, masses[0]);
     for (size_t axis = 0, stride = 1; axis < 3; stride *= heat->size[axis++]) {
-        memcpy(copy, heat->scores, pcs_heat_count(heat) * sizeof *copy);
-        smooth_axis(heat, stride, heat->size[axis], copy);
+        blur_axis(cells, stride, stride * heat->size[axis], masses[axis % 2], masses[1 - axis % 2]);
+    }
+    float peak = 0;
+    for (size_t cell = 0; cell < cells; cell++) {
+        heat->scores[cell] *= masses[1][cell];
+        peak = fmaxf(peak, heat->scores[cell]);
+    }
+    for (size_t cell = 0; cell < cells; cell++) {
+        heat->scores[cell] /= peak;
     }
     return PCSEM_OK;
 }
 
-/* Keys that ascend as scores descend. */
+/* Floats that are not negative order like their bits, so these keys ascend as scores descend. */
 static uint64_t descending_key(float score) {
     uint32_t bits = 0;
     memcpy(&bits, &score, sizeof bits);
-    return bits >> 31 ? bits : bits ^ 0x7fffffffU;
+    return ~bits;
 }
 
 /* The free positions, best first. */
@@ -96,10 +136,10 @@ pcsem_status pcs_find_places(pcsem_finder *finder) {
     }
     uint32_t *order = NULL;
     size_t count = 0;
-    PCS_TRY(smooth(finder));
+    PCS_TRY(spread_heat(finder));
     PCS_TRY(rank_positions(finder, &order, &count));
     if (count == 0) {
-        finder->found.no_places = "the scene encloses no free space";
+        finder->found.no_places = "the scene has no free space beside a surface";
         return PCSEM_OK;
     }
     finder->heat.best = order[0];

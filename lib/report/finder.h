@@ -12,7 +12,7 @@ typedef struct pcs_heat {
     pcs_vec corner;
     float spacing;
     size_t size[3];
-    float *scores; /* NaN where the position is taken, or is outside the scene. */
+    float *scores; /* NaN outside the scene, and where no surface is beside it. */
     size_t best;
 } pcs_heat;
 

@@ -14,11 +14,14 @@ enum {
     DESK,
     SCREEN,
     LID,
+    SHELF,
+    POSTER,
     TRAINING_ROOMS = 16
 };
 
-/* Three walls, with a screen over a desk at `x`, `y`. A red lid, which is also part of a computer,
- * lies on the floor. The last `missing` panels are left out. */
+/* Three walls, with a screen over a desk at `x`, `y`. Posters look just like the screen; one is
+ * over a shelf across the room, and one on a wall. A red lid is also part of a computer. The last
+ * `missing` panels are left out. */
 static pcsem_scene *office(double x, double y, size_t missing, panel_layout layout) {
     const panel panels[] = {
         {{0, 0, 0}, {4, 0, 0}, {0, 4, 0}, {90, 90, 90}, FLOOR},
@@ -26,6 +29,9 @@ static pcsem_scene *office(double x, double y, size_t missing, panel_layout layo
         {{0, 0, 0}, {0, 4, 0}, {0, 0, 2}, {220, 220, 220}, WALL},
         {{4, 0, 0}, {0, 4, 0}, {0, 0, 2}, {220, 220, 220}, WALL},
         {{x - 0.4, y - 0.3, 0.7}, {0.8, 0, 0}, {0, 0.6, 0}, {150, 90, 30}, DESK},
+        {{3.6 - x, y - 0.3, 0.7}, {0.8, 0, 0}, {0, 0.6, 0}, {30, 150, 90}, SHELF},
+        {{3.7 - x, y, 0.9}, {0.6, 0, 0}, {0, 0, 0.4}, {20, 20, 90}, POSTER},
+        {{x - 0.3, 3.8, 0.9}, {0.6, 0, 0}, {0, 0, 0.4}, {20, 20, 90}, POSTER},
         {{x - 0.3, y, 0.9}, {0.6, 0, 0}, {0, 0, 0.4}, {20, 20, 90}, SCREEN},
         {{0.5, 0.3, 0.25}, {0.4, 0, 0}, {0, 0.4, 0}, {220, 20, 20}, LID},
     };
@@ -36,10 +42,10 @@ static pcsem_scene *office(double x, double y, size_t missing, panel_layout layo
 }
 
 static pcsem_model *train_on_offices(const char *preset) {
-    const char *const names[] = {"floor", "wall", "desk", "screen", "lid"};
+    const char *const names[] = {"floor", "wall", "desk", "screen", "lid", "shelf", "poster"};
     pcsem_classes *classes = NULL;
     OK(pcsem_classes_create(&classes, context));
-    for (int32_t code = FLOOR; code <= LID; code++) {
+    for (int32_t code = FLOOR; code <= POSTER; code++) {
         OK(pcsem_classes_add(classes, names[code - 1], &code, 1));
     }
     OK(pcsem_classes_set_object(classes, SCREEN - 1, "computer"));
@@ -47,14 +53,14 @@ static pcsem_model *train_on_offices(const char *preset) {
     pcsem_scene *scenes[TRAINING_ROOMS];
     pcs_random random = {3};
     for (size_t i = 0; i < TRAINING_ROOMS; i++) {
-        double x = 1 + 2 * pcs_random_unit(&random);
-        scenes[i] = office(x, 1.5 + 1.6 * pcs_random_unit(&random), 0, (panel_layout){0});
+        double x = (i % 2 ? 1 : 2.6) + 0.4 * pcs_random_unit(&random);
+        scenes[i] = office(x, 1.5 + 1.2 * pcs_random_unit(&random), 0, (panel_layout){0});
     }
     pcsem_segment_options segments = {.size = sizeof segments,
                                       .preset = preset,
                                       .segmenter = "grow",
                                       .voxel = 0.06,
-                                      .context_range = 0.5};
+                                      .context_range = 0.4};
     pcsem_learn_options learn = {.size = sizeof learn, .effort = 0.2};
     pcsem_train_options options = {
         .size = sizeof options, .segments = &segments, .learn = &learn, .classes = classes};
@@ -85,7 +91,7 @@ static const pcsem_found *search(pcsem_finder *finder, const pcsem_scene *scene,
 static void expect_the_screen(const pcsem_found *found) {
     ck_assert_uint_eq(found->instance_count, 1);
     const pcsem_instance *screen = found->instances;
-    const double centre[] = {5e5 + 2.5, 56e5 + 2, 301.1};
+    const double centre[] = {5e5 + 2.8, 56e5 + 2, 301.1};
     const double size[] = {0.6, 0, 0.4};
     for (int axis = 0; axis < 3; axis++) {
         ck_assert_double_eq_tol(screen->centre[axis], centre[axis], 0.01);
@@ -102,7 +108,7 @@ static void expect_the_screen(const pcsem_found *found) {
 
 START_TEST(instances_come_from_any_model) {
     pcsem_model *model = train_on_offices("fast");
-    pcsem_scene *scene = office(2.5, 2, 0, (panel_layout){.shift = {5e5, 56e5, 300}});
+    pcsem_scene *scene = office(2.8, 2, 0, (panel_layout){.shift = {5e5, 56e5, 300}});
     pcsem_finder *finder = new_finder(context, model, (pcsem_find_options){0});
     FAILS(pcsem_finder_write_heatmap(finder, "heat.png"), PCSEM_ERROR_UNSUPPORTED, "no search");
     const pcsem_found *found = search(finder, scene, "Screen");
@@ -157,16 +163,18 @@ START_TEST(a_missing_screen_is_sought_over_the_desk) {
     pcsem_finder *finder = new_finder(context, model, (pcsem_find_options){.places = 3});
     pcsem_finder *serial = new_finder(single, model, (pcsem_find_options){0});
     pcsem_finder *blind = new_finder(context, model, (pcsem_find_options){.ignore_context = 1});
-    const double desks[][2] = {{1.2, 2.9}, {2.8, 1.7}};
+    const double desks[][2] = {{1.2, 2.2}, {2.8, 2.2}};
     double blind_x[2];
     for (size_t i = 0; i < 2; i++) {
-        pcsem_scene *scene = office(desks[i][0], desks[i][1], 2, (panel_layout){0});
+        pcsem_scene *scene = office(desks[i][0], desks[i][1], 4, (panel_layout){0});
         const pcsem_found *found = search(finder, scene, "screen");
         ck_assert_uint_eq(found->instance_count, 0);
         ck_assert_uint_eq(found->place_count, 3);
         ck_assert_ptr_null(found->no_places);
         const double *best = found->places[0].position;
-        ck_assert_double_lt(hypot(best[0] - desks[i][0], best[1] - desks[i][1]), 0.6);
+        /* Over the desk, to within the grid's step of 0.24 m; the shelf is 0.8 m from it. */
+        ck_assert_double_eq_tol(best[0], desks[i][0], 0.4 + 0.24);
+        ck_assert_double_eq_tol(best[1], desks[i][1], 0.3 + 0.24);
         ck_assert_double_eq_tol(best[2], 1.1, 0.3);
         ck_assert_double_ge(found->places[0].score, found->places[1].score);
         ck_assert_double_eq(search(serial, scene, "screen")->places[2].score,
@@ -176,9 +184,10 @@ START_TEST(a_missing_screen_is_sought_over_the_desk) {
         blind_x[i] = search(blind, scene, "screen")->places[0].position[0];
         pcsem_scene_free(scene);
     }
+    /* The desk and the shelf have only changed places. */
     ck_assert_double_eq_tol(blind_x[0], blind_x[1], 0.3);
 
-    pcsem_scene *empty = office(0, 0, 7, (panel_layout){0});
+    pcsem_scene *empty = office(0, 0, 10, (panel_layout){0});
     const pcsem_found *found = search(finder, empty, "screen");
     ck_assert_uint_eq(found->instance_count + found->place_count, 0);
     ck_assert_ptr_nonnull(found->no_places);
