@@ -24,7 +24,7 @@ enum {
     LEAST_TO_JUDGE = 2000
 };
 
-static const double column_side = 4;
+static const double column_sides[] = {4, 1};
 static const double least_area = 150;
 static const double least_full_column = 40;
 /* The bar is lower for a cloud with no returns and more points a square metre than is usual. */
@@ -49,7 +49,8 @@ static size_t sample_step(const pcsem_scene *scene) {
 }
 
 /* The ground plan's columns, as keys, for an even sample of the points. */
-static size_t sample_columns(const pcs_frame *frame, const pcsem_scene *scene, uint64_t *keys) {
+static size_t sample_columns(const pcs_frame *frame, const pcsem_scene *scene, double column_side,
+                             uint64_t *keys) {
     size_t count = 0;
     for (size_t point = 0; point < scene->count; point += sample_step(scene)) {
         double x = 0;
@@ -75,7 +76,7 @@ static double column_at(const uint64_t *sizes, double rank) {
 /* From the air, the ground is covered widely and evenly. From the ground, most points crowd into
  * the few columns near the sensor, or up the walls. */
 static pcsem_status check_airborne(pcsem_context *context, pcs_arena *scratch,
-                                   const pcsem_scene *scene) {
+                                   const pcsem_scene *scene, double column_side) {
     pcs_frame frame;
     uint64_t *keys = NULL;
     uint32_t *unused = NULL;
@@ -84,7 +85,7 @@ static pcsem_status check_airborne(pcsem_context *context, pcs_arena *scratch,
     PCS_TRY(pcs_frame_upright(scratch, scene, true, &frame));
     PCS_NEW(context, scratch, keys, SAMPLE);
     PCS_NEW_ZEROED(context, scratch, unused, SAMPLE);
-    size_t count = sample_columns(&frame, scene, keys);
+    size_t count = sample_columns(&frame, scene, column_side, keys);
     if (count < LEAST_TO_JUDGE) {
         return PCSEM_OK;
     }
@@ -118,8 +119,10 @@ pcsem_status pcs_airborne_choose(pcsem_context *context, pcs_arena *scratch,
                                  const pcsem_model **out) {
     double voxel = 0;
     pcs_mark mark = pcs_arena_mark(scratch);
-    PCS_TRY(check_airborne(context, scratch, scene));
-    pcs_arena_rewind(scratch, mark);
+    for (size_t i = 0; i < PCS_COUNT(column_sides); i++) {
+        PCS_TRY(check_airborne(context, scratch, scene, column_sides[i]));
+        pcs_arena_rewind(scratch, mark);
+    }
     PCS_TRY(pcs_suggest_voxel(context, scratch, scene, &voxel));
     while (chain->sparser && voxel * voxel > chain->recipe.voxel * chain->sparser->recipe.voxel) {
         chain = chain->sparser;
