@@ -1,41 +1,50 @@
 /* The three claims of Shapovalov and Velizhev. Each rival differs from the preset in one choice.
- * The authors' measure is the geometric mean of the classes' recalls. */
+ * The authors' measure is the geometric mean of the classes' recalls, and their balanced loss is
+ * the inverse one, where the preset takes its square root. */
 #include "bench/study.h"
 
 #include <stdio.h>
 
-typedef struct variant {
-    const char *name;
-    const char *claim;
-    pcsem_learn_options learn;
-} variant;
-
-static const variant variants[] = {
-    {"the preset", NULL, {0}},
-    {"associative", "non-associative edges win", {.edges = PCSEM_EDGES_ASSOCIATIVE}},
-    {"Hamming loss", "the balanced loss wins", {.loss = PCSEM_LOSS_HAMMING}},
-    {"linear", "the RBF kernel wins", {.node_map = PCSEM_MAP_LINEAR, .edge_map = PCSEM_MAP_LINEAR}},
+enum {
+    PRESET,
+    ASSOCIATIVE,
+    HAMMING,
+    INVERSE,
+    LINEAR,
+    VARIANTS
 };
+
+static const struct {
+    const char *name;
+    pcsem_learn_options learn;
+} variants[VARIANTS] = {
+    [PRESET] = {"the preset", {0}},
+    [ASSOCIATIVE] = {"associative", {.edges = PCSEM_EDGES_ASSOCIATIVE}},
+    [HAMMING] = {"Hamming loss", {.loss = PCSEM_LOSS_HAMMING}},
+    [INVERSE] = {"inverse loss", {.loss = PCSEM_LOSS_INVERSE}},
+    [LINEAR] = {"linear", {.node_map = PCSEM_MAP_LINEAR, .edge_map = PCSEM_MAP_LINEAR}},
+};
+
+static void judge(const char *claim, double claimed, double rival) {
+    printf("  %s: %s (%+.1f)\n", claim, claimed > rival ? "yes" : "no", claimed - rival);
+}
 
 static void test_claims(const char *name) {
     scene_set train = read_split(name, "train");
     scene_set test = read_split(name, "test");
-    double preset = 0;
+    double recalls[VARIANTS];
     printf("%-14s geometric recall   mIoU\n", name);
-    for (const variant *next = variants; next < variants + PCS_COUNT(variants); next++) {
+    for (size_t i = 0; i < VARIANTS; i++) {
         pcsem_model *model =
-            train_on(&train, (pcsem_segment_options){.preset = "shapovalov"}, next->learn);
+            train_on(&train, (pcsem_segment_options){.preset = "shapovalov"}, variants[i].learn);
         pcsem_summary summary = score_on(model, &test);
-        printf("  %-22s %6.1f %6.1f", next->name, 100 * summary.geometric_recall,
-               100 * summary.mean_iou);
-        if (next->claim) {
-            printf("   %s: %s", next->claim, preset > summary.geometric_recall ? "yes" : "no");
-        } else {
-            preset = summary.geometric_recall;
-        }
-        printf("\n");
+        recalls[i] = 100 * summary.geometric_recall;
+        printf("  %-22s %6.1f %6.1f\n", variants[i].name, recalls[i], 100 * summary.mean_iou);
         pcsem_model_free(model);
     }
+    judge("non-associative beats associative", recalls[PRESET], recalls[ASSOCIATIVE]);
+    judge("the inverse loss beats Hamming", recalls[INVERSE], recalls[HAMMING]);
+    judge("RBF beats linear", recalls[PRESET], recalls[LINEAR]);
     free_set(&train);
     free_set(&test);
 }
