@@ -84,7 +84,7 @@ static void choose_colours(const pcsem_classes *classes, bool errors, uint32_t *
 static void paint_codes(const painter *job, const pcsem_classes *classes, const int32_t *truth) {
     size_t class_count = pcsem_classes_count(classes);
     size_t points[PCSEM_MAX_CLASSES + 1] = {0};
-    uint32_t colours[PCSEM_MAX_CLASSES + 1];
+    uint32_t colours[PCSEM_MAX_CLASSES + 1] = {0};
     choose_colours(classes, truth != NULL, colours);
     size_t right = 0;
     size_t total = 0;

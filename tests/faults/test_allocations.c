@@ -25,14 +25,20 @@ static void release(void *user, void *memory) {
     free(memory);
 }
 
+/* Under AddressSanitizer every piece of an arena is an allocation: too many to take each in turn.
+ */
+static size_t next_to_fail(size_t failing) {
+    return failing + 1 + (PCS_ADDRESS_SANITIZER ? failing / 4 : 0);
+}
+
 static void fail_each_allocation(const workload *job) {
     uint64_t digest = file_digest(job->output);
     size_t files = count_files();
     size_t failures = 0;
-    for (size_t failing = 0;; failing++) {
+    for (size_t failing = 0, round = 0;; failing = next_to_fail(failing), round++) {
         ledger books = {.failing = failing};
         pcsem_context_options options = {.size = sizeof options,
-                                         .threads = 1 + failing % 2,
+                                         .threads = 1 + round % 2,
                                          .user = &books,
                                          .allocate = allocate,
                                          .release = release};
