@@ -20,13 +20,13 @@ float pair_cost(const pcsem_mrf *mrf, size_t edge, uint32_t first, uint32_t seco
 }
 
 static void write_table(FILE *file, const float *costs, size_t count) {
-    double least = INFINITY;
+    float least = INFINITY;
     for (size_t n = 0; n < count; n++) {
-        least = fmin(least, costs[n]);
+        least = fminf(least, costs[n]);
     }
     fprintf(file, "%zu\n", count);
     for (size_t n = 0; n < count; n++) {
-        fprintf(file, "%.12g\n", costs[n] < INFINITY ? exp(least - costs[n]) : 0);
+        fprintf(file, "%.12g\n", costs[n] < INFINITY ? exp((double)least - costs[n]) : 0);
     }
 }
 
