@@ -26,7 +26,10 @@
 #if !defined(__x86_64__) || !defined(__GLIBC__) || PCS_ADDRESS_SANITIZER ||                        \
     defined(__SANITIZE_THREAD__) || PCS_HAS_FEATURE(thread_sanitizer)
 #define PCS_VECTORISED
-#elif defined(__clang__) || __GNUC__ < 12
+#elif defined(__clang__)
+/* Clang refuses to pass pcs_floats between an AVX-512 copy and a helper, even an inlined one. */
+#define PCS_VECTORISED __attribute__((target_clones("avx2", "default")))
+#elif __GNUC__ < 12
 #define PCS_VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define PCS_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const double tree_share = 0.5;
+static const double tree_share = 0.4;
 
 typedef struct fitting {
     pcsem_context *context;

@@ -18,7 +18,7 @@ enum {
 };
 
 static const double first_rate = 0.006;
-static const double weight_decay = 0.1;
+static const double weight_decay = 0.4;
 static const double dropped_share = 0.3;
 
 typedef struct trainer {

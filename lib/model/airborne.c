@@ -123,7 +123,7 @@ pcsem_status pcs_airborne_choose(pcsem_context *context, pcs_arena *scratch,
         PCS_TRY(check_airborne(context, scratch, scene, column_sides[i]));
         pcs_arena_rewind(scratch, mark);
     }
-    PCS_TRY(pcs_suggest_voxel(context, scratch, scene, &voxel));
+    PCS_TRY(pcs_suggest_voxel(context, scratch, scene, PCS_USUAL_POINTS_PER_VOXEL, &voxel));
     while (chain->sparser && voxel * voxel > chain->recipe.voxel * chain->sparser->recipe.voxel) {
         chain = chain->sparser;
     }

@@ -13,6 +13,8 @@ typedef struct pcs_preset {
     const char *edge_features;
     pcsem_edge_rule edge_rule;
     double context_range;
+    /* Over 1, multiplies the points that a voxel should hold. */
+    double crowding;
     /* Multiplies the voxel size that the data suggests. */
     double voxel_factor;
     /* Channels that are used whenever they vary in every scene, with no validation. */

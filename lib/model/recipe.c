@@ -110,8 +110,9 @@ static pcsem_status measure_scenes(pcsem_context *context, pcs_arena *scratch,
     double values[SAMPLED_SCENES];
     if (recipe->voxel == 0) {
         for (size_t i = 0; i < count; i++) {
-            PCS_TRY(
-                pcs_suggest_voxel(context, scratch, scenes[i * scene_count / count], &values[i]));
+            PCS_TRY(pcs_suggest_voxel(
+                context, scratch, scenes[i * scene_count / count],
+                PCS_USUAL_POINTS_PER_VOXEL * fmax(choice->preset->crowding, 1), &values[i]));
         }
         double voxel = median_of_positive(values, count) * choice->preset->voxel_factor;
         recipe->voxel = voxel > 0 ? two_figures(voxel) : idle_voxel;

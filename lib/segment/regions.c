@@ -189,10 +189,8 @@ PCS_VECTORISED static pcsem_status group_regions(void *argument, pcs_span span) 
         size_t most = 1;
         for (size_t i = 0; i < count; i++) {
             float weight = from->pyramid ? 1 : from->sizes[members[i]];
-            pcs_descriptor offset =
-                pcs_descriptor_difference(&from->descriptors[members[i]], reference);
-            sum += weight *
-                   __builtin_convertvector(__builtin_convertvector(offset, pcs_ints), pcs_floats);
+            pcs_ints offset = pcs_descriptor_difference(&from->descriptors[members[i]], reference);
+            sum += weight * __builtin_convertvector(offset, pcs_floats);
             size += weight;
             most += most_links(from, members[i]);
         }

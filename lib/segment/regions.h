@@ -21,9 +21,8 @@ struct pcs_regions {
     pcs_lists links; /* Pairs: a neighbour, and how many pairs of voxels touch. */
 };
 
-PCS_INLINE pcs_descriptor pcs_descriptor_difference(const pcs_descriptor *a,
-                                                    const pcs_descriptor *b) {
-    return (pcs_descriptor)((pcs_wrapping)*a - (pcs_wrapping)*b);
+PCS_INLINE pcs_ints pcs_descriptor_difference(const pcs_descriptor *a, const pcs_descriptor *b) {
+    return __builtin_convertvector((pcs_descriptor)((pcs_wrapping)*a - (pcs_wrapping)*b), pcs_ints);
 }
 
 PCS_INLINE uint32_t pcs_descriptor_distance(const pcs_descriptor *a, const pcs_descriptor *b) {

@@ -10,7 +10,6 @@ enum {
     MOST_DOUBLINGS = 16
 };
 
-static const double points_per_voxel = 2.5;
 /* A room is told apart at 3 cm and a street at 15, however finely they were scanned. */
 static const double voxels_per_relief = 50;
 static const double least_voxel[2] = {0.001, 0.2};
@@ -58,7 +57,7 @@ static double doublings(const pcs_voxels *voxels, double wanted) {
 }
 
 pcsem_status pcs_suggest_voxel(pcsem_context *context, pcs_arena *scratch, const pcsem_scene *scene,
-                               double *voxel) {
+                               double points_per_voxel, double *voxel) {
     pcs_frame frame;
     PCS_TRY(pcs_frame_upright(scratch, scene, true, &frame));
     double least = relief(&frame, scene) / voxels_per_relief;
