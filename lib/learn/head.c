@@ -1,5 +1,6 @@
 #include "learn/head.h"
 
+#include "learn/clues.h"
 #include "learn/numbers.h"
 
 #include <math.h>
@@ -7,8 +8,7 @@
 
 /* A damaged model's sums could overflow; real scores are far smaller. */
 static const float greatest_score = 1e9F;
-static const float greatest_lead = 12;
-static const float greatest_gap = 4;
+
 static const size_t pruned_sweeps = 6;
 static const size_t full_sweeps = 30;
 
@@ -111,36 +111,6 @@ static void keep_two_labels(const pcs_costs *energy) {
     }
 }
 
-/* How far the best of the other labels' costs is above this label's, within +-limit. */
-static float lead_of(const float *costs, size_t count, size_t label, float limit) {
-    float rival = INFINITY;
-    for (size_t k = 0; k < count; k++) {
-        rival = k != label && costs[k] < rival ? costs[k] : rival;
-    }
-    return fmaxf(fminf(rival - costs[label], limit), -limit);
-}
-
-/* The clues are a constant, the label's lead at the node alone, and its lead in context. */
-static void gather_clues(const pcs_costs *energy, const int32_t *labels, const float *marginals,
-                         float *clues) {
-    size_t count = energy->head->label_count;
-    for (size_t i = 0; i < energy->node_count; i++, clues += PCS_CLUES) {
-        size_t label = (size_t)PCS_MAX(labels[i], 0);
-        float own = lead_of(energy->costs + i * count, count, label, greatest_lead);
-        clues[0] = 1;
-        clues[1] = fminf(own, energy->leads[i]);
-        clues[2] = lead_of(marginals + i * count, count, label, greatest_gap);
-    }
-}
-
-float pcs_confidence(const float *calibration, const float *clues) {
-    double odds = 0;
-    for (size_t c = 0; c < PCS_CLUES; c++) {
-        odds += (double)calibration[c] * clues[c];
-    }
-    return (float)(1 / (1 + exp(-odds)));
-}
-
 /* Scores that are only relative cannot say "no label", so they are solved for exactly one, and a
  * label that is more likely wrong than right is then withdrawn. */
 pcsem_status pcs_costs_decide(pcsem_context *context, pcs_arena *scratch, const pcs_costs *energy,
@@ -165,7 +135,7 @@ pcsem_status pcs_costs_decide(pcsem_context *context, pcs_arena *scratch, const 
     }
     PCS_TRY(pcs_solve(context, decision->backend, scratch, &problem, &options, &result));
     if (clues) {
-        gather_clues(energy, decision->labels, result.min_marginals, clues);
+        PCS_TRY(pcs_gather_clues(context, scratch, energy, decision, result.min_marginals, clues));
     }
     for (size_t i = 0; withdraws && i < energy->node_count; i++) {
         if (pcs_confidence(head->calibration, clues + i * PCS_CLUES) < 0.5F) {

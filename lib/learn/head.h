@@ -8,7 +8,7 @@
 
 enum {
     PCS_MAX_LABELS = 256,
-    PCS_CLUES = 3 /* What confidence is judged from. */
+    PCS_CLUES = 5 /* What confidence is judged from. */
 };
 
 typedef struct pcs_head {
@@ -42,6 +42,9 @@ typedef struct pcs_decision {
     double time_limit;
     int32_t *labels;
     float *clues; /* Optional: PCS_CLUES a node. */
+    /* For the clues: all the edges, even those that cannot change a label. */
+    const uint32_t *edges;
+    size_t edge_count;
 } pcs_decision;
 
 /* Takes the arrays of an energy with no edges. */
@@ -66,9 +69,6 @@ pcsem_mrf_options pcs_head_solving(const pcs_head *head, double time_limit);
 /* May change the energy's costs. */
 pcsem_status pcs_costs_decide(pcsem_context *context, pcs_arena *scratch, const pcs_costs *energy,
                               const pcs_decision *decision);
-
-/* The chance that a label with these clues is right. */
-float pcs_confidence(const float *calibration, const float *clues);
 
 void pcs_head_put(pcs_buffer *out, const pcs_head *head);
 pcsem_status pcs_head_get(pcsem_context *context, pcs_cursor *in, pcs_arena *arena,

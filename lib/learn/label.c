@@ -1,6 +1,6 @@
 /* Labelling a graph with a network. */
 #include "base/threads.h"
-#include "learn/numbers.h"
+#include "learn/clues.h"
 #include "learn/parts.h"
 
 #include <string.h>
@@ -79,7 +79,10 @@ static pcsem_status label_classes(labeller *self) {
     pcs_decision decision = {.backend = self->backend,
                              .rule = (pcsem_label_rule)labelling->rule,
                              .time_limit = labelling->time_limit,
-                             .labels = labelling->labels};
+                             .labels = labelling->labels,
+                             .edges = self->graph->edges,
+                             .edge_count =
+                                 self->network->edge_map.kind ? self->graph->edge_count : 0};
     if (labelling->confidence) {
         PCS_NEW(self->context, self->scratch, decision.clues, count * PCS_CLUES);
     }

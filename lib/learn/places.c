@@ -6,6 +6,9 @@ enum {
     PIECES_OF_ONE_PLACE = 12
 };
 
+/* Places that follow each other are often near each other, so they are held out in runs. */
+static const size_t runs_a_fold = 2;
+
 static bool is_labelled(const pcsem_graph *graph, size_t node) {
     return graph->labels && graph->labels[node] >= 0 && pcs_node_weight(graph, node) > 0;
 }
@@ -141,26 +144,30 @@ static pcsem_status deal_folds(pcsem_context *context, pcs_arena *arena, const p
     size_t class_count = lesson->class_count;
     double *shares = NULL;
     double *held = NULL;
-    PCS_NEW_ZEROED(context, arena, shares, places->count * class_count);
+    size_t runs = PCS_MIN(places->count, runs_a_fold * fold_count);
+    PCS_NEW_ZEROED(context, arena, shares, runs * class_count);
     PCS_NEW_ZEROED(context, arena, held, fold_count * class_count);
     for (size_t g = 0; g < lesson->graph_count; g++) {
         const pcsem_graph *graph = &lesson->graphs[g];
         for (size_t i = 0; i < graph->node_count; i++) {
             if (places->of_node[g][i] != PCS_NONE) {
                 size_t label = (size_t)graph->labels[i];
-                shares[places->of_node[g][i] * class_count + label] +=
+                shares[places->of_node[g][i] * runs / places->count * class_count + label] +=
                     pcs_node_weight(graph, i) / places->totals[label];
             }
         }
     }
     size_t members[PCS_MAX_FOLDS] = {0};
-    for (size_t p = 0; p < places->count; p++) {
-        const double *own = shares + p * class_count;
+    size_t place = 0;
+    for (size_t run = 0; run < runs; run++) {
+        const double *own = shares + run * class_count;
         size_t fold = emptiest_fold(own, held, members, fold_count, class_count);
         for (size_t k = 0; k < class_count; k++) {
             held[fold * class_count + k] += own[k];
         }
-        places->folds[p] = (uint8_t)fold;
+        for (; place * runs / places->count == run; place++) {
+            places->folds[place] = (uint8_t)fold;
+        }
         members[fold]++;
         places->fold_count = PCS_MAX(places->fold_count, fold + 1);
     }

@@ -1,6 +1,7 @@
 #include "learn/trial.h"
 
 #include "base/threads.h"
+#include "learn/clues.h"
 
 #include <math.h>
 
@@ -38,6 +39,8 @@ static pcsem_status try_example(void *job, pcs_span span) {
     PCS_TRY(pcs_example_costs(trial->context, scratch, example, self->head, self->head->known,
                               &energy));
     pcs_decision decision = {.backend = trial->backend,
+                             .edges = example->edges,
+                             .edge_count = example->edge_count,
                              .labels = trial->labels + example->first,
                              .clues = trial->clues + example->first * PCS_CLUES};
     trial->tried[span.chunk] = true;

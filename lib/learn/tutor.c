@@ -1,5 +1,6 @@
 /* C rises in steps. At each, one SVM for each validation fold and one on all the examples go on
- * from their planes so far; the last one's weights are kept from the step that validated best. */
+ * from their planes so far; the last one's weights are kept from the step that validated best. A
+ * head whose node scores are good already only has its edges refined, from a tuned Potts model. */
 #include "learn/tutor.h"
 
 #include "base/threads.h"
@@ -17,10 +18,10 @@ enum {
 /* C weighs the sum of the losses. The first is this over the square root of the number of nodes. */
 static const double first_c = 2.5;
 /* With a prior, C is this over the number of nodes. A larger one validates as well, but carries
- * over to other sites worse, so it must gain much. */
+ * over to other sites worse, so it is tried only where the edges prove decisive. */
 static const double total_c_with_prior = 18;
 static const double c_step_with_prior = 10;
-static const double least_gain_with_prior = 0.03;
+static const double decisive_gain = 0.1;
 
 static const double c_step = 3;
 static const double least_gain = 0.002;
@@ -153,11 +154,24 @@ static pcsem_status take_step(tutor *self, double c) {
                         self);
 }
 
-static void accept_weights(tutor *self) {
+static double judge_step(const tutor *self) {
     const pcs_svm_result *result = &self->pupils[0].result;
-    pcs_layout_expand(&self->goal.layout, self->goal.prior, result->weights, self->head);
+    double merit = pcs_trial_merit(&self->trial);
+    pcs_log(self->context, PCSEM_LOG_DEBUG,
+            "C %.3g: %zu iterations, duality gap %.2g, validation %.4f", self->c,
+            result->iterations, result->gap, merit);
+    return merit;
+}
+
+static void accept_step(tutor *self, double merit) {
     self->course->info->options.c = self->c;
-    self->course->info->duality_gap = result->gap;
+    self->course->info->duality_gap = self->pupils[0].result.gap;
+    accept_trial(self, merit);
+}
+
+static void accept_weights(tutor *self) {
+    pcs_layout_expand(&self->goal.layout, self->goal.prior, self->pupils[0].result.weights,
+                      self->head);
 }
 
 static pcsem_status climb(tutor *self) {
@@ -176,14 +190,11 @@ static pcsem_status climb(tutor *self) {
     for (size_t step = 0; step < steps && failures < patience; step++) {
         pcs_progress(self->context, "learning weights", (double)step / (double)steps);
         PCS_TRY(take_step(self, c));
-        double merit = pcs_trial_merit(&self->trial);
-        pcs_log(self->context, PCSEM_LOG_DEBUG,
-                "C %.3g: %zu iterations, duality gap %.2g, validation %.4f", c,
-                self->pupils[0].result.iterations, self->pupils[0].result.gap, merit);
+        double merit = judge_step(self);
         failures = merit > self->merit + least_gain ? 0 : failures + 1;
         if (merit > self->merit) {
             accept_weights(self);
-            accept_trial(self, merit);
+            accept_step(self, merit);
         }
         c *= c_step;
     }
@@ -191,51 +202,41 @@ static pcsem_status climb(tutor *self) {
 }
 
 /* The hinge only bounds the loss, and where nodes are often wrong it trusts their neighbours too
- * much. So the Potts prior and what the SVM adds are each tried at less than their full strength.
- */
-static pcsem_status temper(tutor *self, double *best) {
-    static const float shares[][2] = {{1, 1}, {0.5F, 0.5F}, {1, 0.5F}, {0.5F, 0.25F}};
+ * much. Weights halfway between the prior's and the SVM's carry over to other sites better than
+ * either, and better than a share that validation picks. */
+static pcsem_status try_halfway(tutor *self, pcs_head *head) {
     const pcs_head *prior = self->goal.prior;
-    const pcs_svm_result *result = &self->pupils[0].result;
-    pcs_head head = self->pupils[0].oracle.head;
-    size_t size = pcs_table_size(&head.edges);
-    head.margin = prior->margin;
-    for (size_t s = 0; s < PCS_COUNT(shares); s++) {
-        pcs_layout_expand(&self->goal.layout, prior, result->weights, &head);
-        pcs_scale(head.edges.values, shares[s][1], size);
-        pcs_add_scaled(head.edges.values, prior->edges.values, shares[s][0] - shares[s][1], size);
-        PCS_TRY(pcs_trial_run(&self->trial, self->pupils[0].scratch, &head, PCS_NO_FOLD));
-        double merit = pcs_trial_merit(&self->trial);
-        pcs_log(self->context, PCSEM_LOG_DEBUG, "C %.3g, shares %g and %g: validation %.4f",
-                self->c, shares[s][0], shares[s][1], merit);
-        if (merit > *best) {
-            *best = merit;
-            memcpy(self->head->edges.values, head.edges.values, size * sizeof(float));
-            accept_trial(self, merit);
-            self->course->info->options.c = self->c;
-            self->course->info->duality_gap = result->gap;
-        }
-    }
-    return PCSEM_OK;
+    size_t size = pcs_table_size(&prior->edges);
+    *head = self->pupils[0].oracle.head;
+    head->margin = prior->margin;
+    pcs_layout_expand(&self->goal.layout, prior, self->pupils[0].result.weights, head);
+    pcs_add_scaled(head->edges.values, prior->edges.values, 1, size);
+    pcs_scale(head->edges.values, 0.5F, size);
+    return pcs_trial_run(&self->trial, self->pupils[0].scratch, head, PCS_NO_FOLD);
 }
 
-/* The node scores are out of fold already and the edges' weights are few and held near the prior,
- * so all the examples both train and validate. */
+/* The node scores are out of fold already and the edges' weights are held near the prior, so all
+ * the examples both train and validate. */
 static pcsem_status refine(tutor *self) {
     pcs_network_info *info = self->course->info;
     double given = info->options.c;
     double c = given > 0 ? given : total_c_with_prior / (double)self->course->examples->node_count;
-    double bar = -1;
     PCS_TRY(enrol_pupils(self));
     for (size_t step = 0; step < (given > 0 ? 1 : MOST_STEPS); step++) {
-        double before = self->merit;
+        pcs_head head;
         pcs_progress(self->context, "learning weights", (double)step / MOST_STEPS);
         PCS_TRY(take_step(self, c));
-        PCS_TRY(temper(self, &bar));
-        if (self->merit < before + least_gain_with_prior) {
+        PCS_TRY(try_halfway(self, &head));
+        double merit = judge_step(self);
+        double gain = merit - self->merit;
+        if (step == 0 || gain > 0) {
+            memcpy(self->head->edges.values, head.edges.values,
+                   pcs_table_size(&head.edges) * sizeof(float));
+            accept_step(self, merit);
+        }
+        if (gain < (step == 0 ? decisive_gain : least_gain)) {
             break;
         }
-        bar = self->merit + least_gain_with_prior;
         c *= c_step_with_prior;
     }
     return PCSEM_OK;

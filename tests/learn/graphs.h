@@ -97,7 +97,9 @@ static inline test_graph star_graph(pcs_arena *arena, size_t count, uint64_t see
     for (size_t hub = 0; hub + 10 <= count; hub += 10) {
         uint32_t kind = pcs_random_below(&random, 2);
         own.labels[hub] = (int32_t)kind;
-        own.nodes[hub * TEST_NODE_WIDTH + kind] += 10;
+        for (size_t at = 0; at < 20; at++) {
+            own.nodes[(hub + at / 2) * TEST_NODE_WIDTH + at % 2] = at == kind;
+        }
         for (size_t leaf = hub + 1; leaf < hub + 10; leaf++) {
             own.labels[leaf] = (int32_t)kind + 2;
             join(&own, hub, leaf);

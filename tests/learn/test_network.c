@@ -63,7 +63,7 @@ START_TEST(a_class_of_one_node_in_a_thousand_survives) {
     }
     pcs_lesson lesson = lesson_of(&sets[0]);
     lesson.class_count++;
-    const pcs_network *network = train_on(&arena, lesson, (pcsem_learn_options){0});
+    const pcs_network *network = train_on(&arena, lesson, (pcsem_learn_options){.effort = 1});
     const int32_t *labels = label_with(&arena, network, &sets[1], (pcs_labelling){0});
     size_t both = 0;
     size_t either = 0;
