@@ -155,7 +155,7 @@ PCS_INLINE void climb(const window *tile, float voxel) {
     }
     for (int step = 0; step < CLIMB_STEPS; step++) {
         for (size_t at = 0; at < tile->size; at++) {
-            reached[at] = (low[at] <= room[at]) & (low[at] <= allowed[at]) ? low[at] : -INFINITY;
+            reached[at] = ((low[at] <= room[at]) & (low[at] <= allowed[at])) ? low[at] : -INFINITY;
         }
         widen(tile, FIRST, 1, MAXIMUM);
         for (size_t at = 0; at < tile->size; at++) {

@@ -121,7 +121,7 @@ PCS_INLINE void read_echoes(const voxel_job *job, size_t first, size_t count, fl
         level = level > 0 ? level : 0;
         out[4 * i] = (float)(int32_t)PCS_MIN(level, (float)BRIGHTEST);
         out[4 * i + 1] = total[i] > 1 ? ECHO_STEPS : 0;
-        out[4 * i + 2] = (number[i] > 0) & (number[i] < total[i]) ? ECHO_STEPS : 0;
+        out[4 * i + 2] = ((number[i] > 0) & (number[i] < total[i])) ? ECHO_STEPS : 0;
         out[4 * i + 3] = 0;
     }
 }
