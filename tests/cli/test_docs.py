@@ -45,7 +45,7 @@ class Documented(ProgramTest):
                 line = re.sub(r"pcsem demo[^#]*", r"\g<0> --help ", line)
                 line = re.sub(r"pcsem (train|cv)", r"\g<0> --effort 0.02", line)
                 result = shell("-c", line)
-                if "without GLPK" not in result.stderr:
+                if not re.search("unknown back end '(lp|mip)'", result.stderr):
                     self.assertEqual(result.returncode, 0, result.stderr)
 
 

@@ -179,12 +179,20 @@ static void write_inputs(void) {
                             "4 0.5 2.5 2.5 0.5 4 0.5 1.5 1.5 0.5 4 0.25 3.5 3.5 0.5\n");
 }
 
+/* A build may be without LASzip or GLPK. */
+static bool lacks_library(const workload *job) {
+    if (strstr(job->name, "LAZ")) {
+        return file_digest("street.laz") == 0;
+    }
+    return job->run == solve && strstr(pcsem_context_error(context), "unknown back end") &&
+           (strcmp(job->name, "lp") == 0 || strcmp(job->name, "mip") == 0);
+}
+
 void for_each_workload(void (*check)(const workload *job)) {
     write_inputs();
     for (const workload *job = workloads; job->name; job++) {
         pcsem_status status = run_workload(job, context);
-        bool needs_library = strstr(job->name, "LAZ") || job->run == solve;
-        if (needs_library && (status == PCSEM_ERROR_UNSUPPORTED || status == PCSEM_ERROR_IO)) {
+        if (status != PCSEM_OK && lacks_library(job)) {
             printf("skipped %s: %s\n", job->name, pcsem_context_error(context));
             continue;
         }
