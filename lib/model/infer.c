@@ -168,8 +168,8 @@ static pcsem_status label_segments(pcsem_infer *infer) {
         return PCSEM_OK;
     }
     pcs_progress(context, "potentials", 0);
-    PCS_TRY(pcs_network_label(context, &infer->segments.scratch, infer->model->network,
-                              &infer->graph, labelling));
+    PCS_TRY(pcs_network_label(context, &infer->segments.cells, infer->model->network, &infer->graph,
+                              labelling));
     for (size_t i = 0; options->min_confidence > 0 && i < count; i++) {
         bool doubtful = labelling->confidence[i] < options->min_confidence;
         labelling->labels[i] = doubtful ? -1 : labelling->labels[i];
@@ -182,6 +182,9 @@ pcsem_status pcs_infer_label_in(pcsem_infer *infer, const pcsem_scene *scene,
     bool connect = infer->model->info.learn->edges != PCSEM_EDGES_NONE;
     PCS_TRY(pcs_plan_cut(infer->plan, &infer->segments, scene, frame, connect));
     PCS_TRY(pcs_plan_describe(infer->plan, &infer->segments, &infer->graph));
+    if (!pcs_infer_needs_heights(infer)) {
+        pcs_segments_drop_pyramid(&infer->segments);
+    }
     PCS_TRY(label_segments(infer));
     PCS_TRY(pcs_infer_label_points(infer));
     *labels = &infer->labels;

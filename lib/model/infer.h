@@ -33,6 +33,10 @@ pcsem_status pcs_infer_adapt(pcsem_infer *infer, const pcsem_scene *scene);
 pcsem_status pcs_infer_label_in(pcsem_infer *infer, const pcsem_scene *scene,
                                 const pcs_frame *frame, const pcsem_labels **labels);
 
+static inline bool pcs_infer_needs_heights(const pcsem_infer *infer) {
+    return (infer->options.outputs & PCSEM_OUTPUT_HEIGHT) || infer->options.split_vegetation;
+}
+
 /* Fills `labels` from `labelling`. */
 pcsem_status pcs_infer_label_points(pcsem_infer *infer);
 

@@ -75,7 +75,7 @@ static pcsem_status label_points(void *argument, pcs_span span) {
 pcsem_status pcs_infer_label_points(pcsem_infer *infer) {
     pcsem_context *context = infer->context;
     pcsem_segments *segments = &infer->segments;
-    pcs_arena *arena = &segments->scratch;
+    pcs_arena *arena = &segments->cells;
     uint32_t outputs = infer->options.outputs;
     size_t count = segments->view.point_count;
     points_job job = {.infer = infer};
@@ -89,7 +89,7 @@ pcsem_status pcs_infer_label_points(pcsem_infer *infer) {
     if (outputs & PCSEM_OUTPUT_ATTRIBUTES) {
         PCS_NEW(context, arena, job.attributes, count);
     }
-    if ((outputs & PCSEM_OUTPUT_HEIGHT) || infer->options.split_vegetation) {
+    if (pcs_infer_needs_heights(infer)) {
         PCS_TRY(pcs_segments_need_heights(segments));
         PCS_NEW(context, arena, job.height, count);
     }

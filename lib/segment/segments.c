@@ -11,20 +11,26 @@ enum {
     POINT_CHUNK = 65536,
     /* Generous guesses at what the stages need, in bytes. */
     SCRATCH_A_POINT = 160,
-    RESULTS_A_VOXEL = 500,
+    RESULTS_A_VOXEL = 200,
+    PYRAMID_A_VOXEL = 400,
     MOST_RESERVED = 512 << 20
 };
 
 pcsem_segments pcs_segments_new(pcsem_context *context) {
     pcs_arena empty = pcs_arena_new(context);
     return (pcsem_segments){
-        .context = context, .arena = empty, .scratch = empty, .plan_arena = empty};
+        .context = context, .arena = empty, .scratch = empty, .cells = empty, .plan_arena = empty};
 }
 
 void pcs_segments_release(pcsem_segments *segments) {
     pcs_arena_release(&segments->arena);
     pcs_arena_release(&segments->scratch);
+    pcs_arena_release(&segments->cells);
     pcs_arena_release(&segments->plan_arena);
+}
+
+static void reserve(pcs_arena *arena, size_t bytes) {
+    pcs_arena_reserve(arena, PCS_MIN(bytes, (size_t)MOST_RESERVED));
 }
 
 pcsem_status pcs_segments_start(pcsem_segments *segments, const pcsem_scene *scene,
@@ -32,19 +38,19 @@ pcsem_status pcs_segments_start(pcsem_segments *segments, const pcsem_scene *sce
     *segments = (pcsem_segments){.context = segments->context,
                                  .arena = segments->arena,
                                  .scratch = segments->scratch,
+                                 .cells = segments->cells,
                                  .frame = *frame,
                                  .plan_arena = segments->plan_arena,
                                  .plan = segments->plan};
     pcs_arena_reset(&segments->arena);
     pcs_arena_reset(&segments->scratch);
-    pcs_arena_reserve(&segments->scratch,
-                      PCS_MIN(scene->count * SCRATCH_A_POINT, (size_t)MOST_RESERVED));
+    pcs_arena_reset(&segments->cells);
+    reserve(&segments->scratch, scene->count * SCRATCH_A_POINT);
     pcs_voxels *voxels = &segments->voxels;
     pcs_progress(segments->context, "voxels", 0);
     PCS_TRY(pcs_voxels_build(segments->context, &segments->arena, &segments->scratch, scene,
                              &segments->frame, options, voxels));
-    pcs_arena_reserve(&segments->arena,
-                      PCS_MIN(voxels->count * RESULTS_A_VOXEL, (size_t)MOST_RESERVED));
+    reserve(&segments->arena, voxels->count * RESULTS_A_VOXEL);
     segments->view = (pcsem_segments_view){.scene = scene,
                                            .point_count = voxels->point_count,
                                            .point_voxel = voxels->point_voxel,
@@ -59,8 +65,9 @@ pcsem_status pcs_segments_need_pyramid(pcsem_segments *segments) {
     }
     pcs_pyramid *pyramid = NULL;
     pcs_progress(segments->context, "pyramid", 0);
-    PCS_NEW(segments->context, &segments->arena, pyramid, 1);
-    PCS_TRY(pcs_pyramid_build(segments->context, &segments->arena, &segments->voxels, pyramid));
+    reserve(&segments->cells, segments->voxels.count * PYRAMID_A_VOXEL);
+    PCS_NEW(segments->context, &segments->cells, pyramid, 1);
+    PCS_TRY(pcs_pyramid_build(segments->context, &segments->cells, &segments->voxels, pyramid));
     segments->pyramid = pyramid;
     return PCSEM_OK;
 }
@@ -77,6 +84,13 @@ pcsem_status pcs_segments_need_heights(pcsem_segments *segments) {
                               &segments->voxels, segments->pyramid, heights));
     segments->heights = heights;
     return PCSEM_OK;
+}
+
+void pcs_segments_drop_pyramid(pcsem_segments *segments) {
+    segments->pyramid = NULL;
+    segments->heights = NULL;
+    segments->search = NULL;
+    pcs_arena_reset(&segments->cells);
 }
 
 static pcsem_status number_segments(pcsem_segments *segments, const char *segmenter) {

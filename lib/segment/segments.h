@@ -23,6 +23,7 @@ struct pcsem_segments {
     pcsem_context *context;
     pcs_arena arena;   /* Results; reset for each scene. */
     pcs_arena scratch; /* Mark it, use it, rewind it. */
+    pcs_arena cells;   /* The pyramid, which is the largest part and is not needed to the end. */
     pcsem_segments_view view;
     pcs_frame frame;
     pcs_voxels voxels;
@@ -64,6 +65,9 @@ pcsem_status pcs_segments_cut(pcsem_segments *segments, const pcsem_segmenter *s
 
 pcsem_status pcs_segments_need_pyramid(pcsem_segments *segments);
 pcsem_status pcs_segments_need_heights(pcsem_segments *segments);
+
+/* Drops the pyramid and all that points into it, so that `cells` can hold something else. */
+void pcs_segments_drop_pyramid(pcsem_segments *segments);
 
 /* The segments' voxels, as groups. */
 pcs_groups pcs_segments_groups(const pcsem_segments *segments);
