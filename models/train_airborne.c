@@ -3,7 +3,9 @@
  *     train_airborne MODEL VOXEL [KEEP:COPIES:ign|ahn FILE...]...
  *
  * Each file is given COPIES times, each time with a different share KEEP of its points. Every
- * third scene loses its returns, so that the model copes without them. */
+ * third scene loses its returns, and every sixth all but its first ones, so that the model copes
+ * without them. AHN's code 1 includes trees, so it is model-labelled: a first model, which is not
+ * shown it, parts it into vegetation and other. */
 #include <pcsem/pcsem.h>
 
 #include <stdio.h>
@@ -11,7 +13,8 @@
 #include <string.h>
 
 enum {
-    MOST_SCENES = 256
+    MOST_SCENES = 256,
+    MIXED = 31 /* A code that no class has. */
 };
 
 static const char credit[] =
@@ -30,7 +33,7 @@ static void check(pcsem_status status) {
 typedef struct source {
     double keep;
     long copies;
-    int trees_are_other; /* Then code 1 teaches nothing. */
+    int trees_are_other;
 } source;
 
 static pcsem_scene *prepare(const char *path, source from, size_t index) {
@@ -42,22 +45,44 @@ static pcsem_scene *prepare(const char *path, source from, size_t index) {
     if (!codes || !bytes) {
         abort();
     }
-    if (index % 3 == 2) {
-        check(pcsem_scene_set_field(scene, "return_number", PCSEM_UINT8, bytes, 0));
-        check(pcsem_scene_set_field(scene, "number_of_returns", PCSEM_UINT8, bytes, 0));
-    }
     check(pcsem_scene_get_labels(scene, codes));
+    check(pcsem_scene_get_field(scene, "return_number", PCSEM_UINT8, bytes, 0));
     unsigned short state[3] = {(unsigned short)index, 1, 2};
     for (size_t i = 0; i < count; i++) {
-        /* IGN's codes from 65 on are artefacts, and points that were never measured. */
-        bytes[i] = erand48(state) >= from.keep || codes[i] == 65 || codes[i] == 66;
-        codes[i] = from.trees_are_other && codes[i] == 1 ? 0 : codes[i];
+        /* IGN's codes 65 and 66 are artefacts, and points that were never measured. */
+        bytes[i] = erand48(state) >= from.keep || codes[i] == 65 || codes[i] == 66 ||
+                   (index % 6 == 5 && bytes[i] > 1);
+        codes[i] = from.trees_are_other && codes[i] == 1 ? MIXED : codes[i];
     }
     check(pcsem_scene_set_labels(scene, codes, NULL, NULL));
     check(pcsem_scene_set_mask(scene, bytes));
+    if (index % 3 == 2) {
+        memset(bytes, 0, count);
+        check(pcsem_scene_set_field(scene, "return_number", PCSEM_UINT8, bytes, 0));
+        check(pcsem_scene_set_field(scene, "number_of_returns", PCSEM_UINT8, bytes, 0));
+    }
     free(codes);
     free(bytes);
     return scene;
+}
+
+static void part_mixed_points(const pcsem_model *model, pcsem_scene *const *scenes, size_t count) {
+    pcsem_infer_options options;
+    pcsem_relabel_options relabel;
+    PCSEM_INIT(&options);
+    PCSEM_INIT(&relabel);
+    options.never = (const int32_t[]){2, 6};
+    options.never_count = 2;
+    relabel.only = (const int32_t[]){MIXED};
+    relabel.only_count = 1;
+    pcsem_infer *infer = NULL;
+    check(pcsem_infer_create(&infer, context, model, &options));
+    for (size_t i = 0; i < count; i++) {
+        const pcsem_labels *labels = NULL;
+        check(pcsem_infer_label(infer, scenes[i], &labels));
+        check(pcsem_scene_set_labels(scenes[i], labels->codes, &relabel, NULL));
+    }
+    pcsem_infer_free(infer);
 }
 
 static pcsem_classes *asprs_classes(void) {
@@ -76,7 +101,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     check(pcsem_context_create(&context, NULL));
-    static const pcsem_scene *scenes[MOST_SCENES];
+    static pcsem_scene *scenes[MOST_SCENES];
     size_t scene_count = 0;
     source from = {0};
     for (int i = 3; i < count; i++) {
@@ -110,7 +135,13 @@ int main(int count, char **arguments) {
     options.classes = asprs_classes();
     options.notes = credit;
     pcsem_model *model = NULL;
-    check(pcsem_model_train(&model, context, scenes, scene_count, &options));
+    const pcsem_scene *const *all = (const pcsem_scene *const *)scenes;
+    learn.effort = 0.2;
+    check(pcsem_model_train(&model, context, all, scene_count, &options));
+    part_mixed_points(model, scenes, scene_count);
+    pcsem_model_free(model);
+    learn.effort = 1.5;
+    check(pcsem_model_train(&model, context, all, scene_count, &options));
     check(pcsem_model_save(model, context, arguments[1]));
     return EXIT_SUCCESS;
 }
