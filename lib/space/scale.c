@@ -15,7 +15,7 @@ static const double voxels_per_relief = 50;
 static const double least_voxel[2] = {0.001, 0.2};
 /* Hedges and cars stay the same size in a sparse survey, so past this the voxel grows more slowly.
  */
-static const double knee = 0.3;
+static const double usual_knee = 0.3;
 static const double growth_past_knee = 0.65;
 
 static int compare_heights(const void *a, const void *b) {
@@ -76,6 +76,7 @@ pcsem_status pcs_suggest_voxel(pcsem_context *context, pcs_arena *scratch, const
         points += voxels.centres[i][3];
     }
     double size = options.size * exp2(doublings(&voxels, fmax(points / points_per_voxel, 1)));
+    double knee = usual_knee * points_per_voxel / PCS_USUAL_POINTS_PER_VOXEL;
     *voxel = points > 0 ? fmin(size, knee * pow(size / knee, growth_past_knee)) : 0;
     pcs_arena_rewind(scratch, mark);
     return PCSEM_OK;
