@@ -24,6 +24,9 @@ static const double c_step_with_prior = 10;
 static const double decisive_gain = 0.1;
 
 static const double c_step = 3;
+/* Held-out places lie beside the training ones. On whole sites that are held out, the log odds of
+ * being right are about this share of theirs. */
+static const float odds_elsewhere = 0.75F;
 static const double least_gain = 0.002;
 
 static const float potts_strengths[] = {0, 0.25F, 0.5F, 1, 1.5F, 2, 3, 4, 6, 8, 12, 16, 24};
@@ -77,6 +80,9 @@ static void accept_trial(tutor *self, double merit) {
     self->merit = merit;
     self->course->info->validation_iou = pcs_trial_summary(&self->trial).mean_iou;
     pcs_trial_calibrate(&self->trial, self->head->calibration);
+    if (self->course->plan.has_prior) {
+        pcs_scale(self->head->calibration, odds_elsewhere, PCS_CLUES);
+    }
 }
 
 static pcsem_status try_strength(tutor *self, float strength) {

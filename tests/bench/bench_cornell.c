@@ -12,6 +12,7 @@ static const struct {
                {"lp", PCSEM_RULE_EXACTLY_ONE},   {"mip", PCSEM_RULE_EXACTLY_ONE},
                {"trws", PCSEM_RULE_AT_MOST_ONE}, {"qpbo", PCSEM_RULE_ANY_NUMBER}};
 
+static const double seconds_a_graph = 1;
 static const char *const rules[] = {"exactly one", "at most one", "any number"};
 
 static pcsem_summary summarise(pcsem_scores *scores) {
@@ -44,8 +45,10 @@ static void train_relaxed(const cornell_set *set, size_t fold, pcsem_model **mod
 }
 
 static void report_solver(const cornell_set *set, pcsem_model *const *models, size_t solver) {
-    pcsem_infer_options options = {
-        .size = sizeof options, .backend = solvers[solver].backend, .rule = solvers[solver].rule};
+    pcsem_infer_options options = {.size = sizeof options,
+                                   .backend = solvers[solver].backend,
+                                   .time_limit = seconds_a_graph,
+                                   .rule = solvers[solver].rule};
     pcsem_scores *scores = NULL;
     MUST(pcsem_scores_create(&scores, context, set->classes));
     double start = seconds_now();
@@ -74,7 +77,8 @@ static void report_solvers(const cornell_set *set) {
         train_relaxed(set, fold, &models[fold]);
     }
     printf("parsimon with the relaxed oracle: four folds train in %.0f s\n", seconds_now() - start);
-    printf("%-19s precision  recall ms a graph\n", "back end and rule");
+    printf("%-19s precision  recall ms a graph (stopped at %g s)\n", "back end and rule",
+           seconds_a_graph);
     for (size_t solver = 0; solver < PCS_COUNT(solvers); solver++) {
         report_solver(set, models, solver);
     }
@@ -86,9 +90,9 @@ static void report_solvers(const cornell_set *set) {
 int main(void) {
     cornell_set set;
     start_study(0, true);
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
     MUST(cornell_read(&set, context, real_data("cornell"), "home"));
     double alone = 100 * validate(&set, PCSEM_EDGES_NONE).micro_precision;
-    report_solvers(&set);
     MUST(pcsem_classes_add_indoor_attributes(set.classes));
     pcsem_summary best = validate(&set, PCSEM_EDGES_PARSIMONIOUS);
     printf("home parsimon        %5.1f (target 70; the paper has 73.4)\n",
@@ -98,6 +102,9 @@ int main(void) {
            100 * best.attribute_precision);
     printf("attribute recall     %5.1f (target 65; the paper has 70.0)\n",
            100 * best.attribute_recall);
+    cornell_free(&set);
+    MUST(cornell_read(&set, context, real_data("cornell"), "home")); /* Without attributes. */
+    report_solvers(&set);
     cornell_free(&set);
     pcsem_context_free(context);
     return 0;
