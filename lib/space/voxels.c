@@ -219,6 +219,7 @@ static pcsem_status join_partial_voxels(void *argument, pcs_span span) {
     const voxel_job *job = argument;
     const pcs_voxels voxels = *job->voxels;
     size_t stride = job->stride;
+    size_t last = job->first[span.end] - 1;
     for (size_t voxel = span.begin; voxel < span.end; voxel++) {
         pcs_vec position = {0};
         pcs_vec colour = {0};
@@ -227,6 +228,10 @@ static pcsem_status join_partial_voxels(void *argument, pcs_span span) {
         size_t i = job->first[voxel];
         voxels.keys[voxel] = job->keys[i];
         do {
+            /* In a shuffled cloud each partial voxel is a cache miss. */
+            size_t ahead = job->slots[PCS_MIN(i + 24, last)];
+            __builtin_prefetch(job->partials + ahead * stride);
+            __builtin_prefetch(job->slot_voxel + ahead, 1);
             partial = job->partials + job->slots[i] * stride;
             job->slot_voxel[job->slots[i]] = (uint32_t)voxel;
             position += partial[1];
