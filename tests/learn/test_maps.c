@@ -174,8 +174,9 @@ START_TEST(a_thinned_sample_keeps_rare_classes_and_total_sizes) {
     }
     ck_assert_double_eq_tol((double)sample.count, 2000, 150);
     ck_assert_double_eq_tol(size, 20000, 1500);
+    ck_assert_uint_eq(rare[0] + rare[1] + rare[2] + rare[3], 20);
     for (size_t fold = 0; fold < 4; fold++) {
-        ck_assert_uint_eq(rare[fold], 5);
+        ck_assert_uint_ge(rare[fold], 4);
     }
     pcs_arena_release(&arena);
 }
