@@ -13,7 +13,7 @@
 /* The peak memory of labelling, in bytes, as measured; and what the tiles may use of 1.5 GB. */
 enum {
     POINT_MEMORY = 44,
-    VOXEL_MEMORY = 410,
+    VOXEL_MEMORY = 450,
     COARSE_CELL_MEMORY = 950,
     MEMORY_BUDGET = 1350000000,
     SPOT_MEMORY = 1 << 19
