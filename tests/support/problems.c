@@ -68,9 +68,7 @@ test_problem grid_problem(pcs_random *random, uint32_t side, uint32_t labels,
     fill_costs(random, made.node_costs, made.mrf.node_count * labels, 1, 0);
     fill_costs(random, made.edge_costs, made.mrf.edge_count * cells, edge_strength, 0);
     size_t e = 0;
-    for (uint32_t i = 0; side > 0 && i < side * side; i++) {
-        uint32_t x = i % side;
-        uint32_t y = i / side;
+    for (uint32_t i = 0, x = 0, y = 0; y < side; i++) {
         pcs_random patch = {x / PATCH * side + y / PATCH};
         made.node_costs[(size_t)i * labels + pcs_random_below(&patch, labels)] -= 1.5F;
         for (uint32_t step = 1; step <= 3; step++) {
@@ -83,6 +81,8 @@ test_problem grid_problem(pcs_random *random, uint32_t side, uint32_t labels,
                 e++;
             }
         }
+        x = x + 1 < side ? x + 1 : 0;
+        y += x == 0;
     }
     made.mrf.edge_count = e;
     return made;
