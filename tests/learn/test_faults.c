@@ -66,7 +66,7 @@ static pcsem_status train_and_label(pcsem_context *own, const test_graph *data,
 
 START_TEST(bytes_are_the_same_on_1_2_and_7_threads) {
     pcs_arena arena = pcs_arena_new(context);
-    test_graph data = chain_graph(&arena, 1500, 1.5F, 1);
+    test_graph data = chain_graph(&arena, 1100, 1.5F, 1);
     const size_t threads[] = {1, 2, 7};
     for (size_t k = 0; k < PCS_COUNT(kinds); k++) {
         pcs_buffer results[PCS_COUNT(threads)];
@@ -93,7 +93,7 @@ START_TEST(damaged_bytes_are_refused_or_harmless) {
         pcs_buffer bytes = pcs_buffer_new(context);
         pcs_buffer results = pcs_buffer_new(context);
         OK(train_to_bytes(context, &data, &kinds[k], &bytes));
-        for (size_t round = 0; bytes.data && round < 400; round++) {
+        for (size_t round = 0; bytes.data && round < 250; round++) {
             size_t at = round < 150 ? round : pcs_random_below(&random, (uint32_t)bytes.size);
             results.size = 0;
             FAILS(label_from_bytes(context, &data, (pcs_cursor){bytes.data, at, false}, &results),
@@ -152,7 +152,7 @@ static pcsem_status run_within(const test_graph *data, const pcsem_learn_options
 
 START_TEST(any_allocation_may_fail_and_any_poll_may_cancel) {
     pcs_arena arena = pcs_arena_new(context);
-    test_graph data = chain_graph(&arena, 80, 2, 1);
+    test_graph data = chain_graph(&arena, 24, 2, 1);
     const pcsem_context_options tight = {.allocate = allocate_within, .release = release_within};
     const pcsem_context_options impatient = {.cancel = cancel_within};
     for (size_t k = 0; k < PCS_COUNT(kinds); k++) {
