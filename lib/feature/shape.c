@@ -41,6 +41,7 @@ PCS_VECTORISED static pcsem_status compute_shapes(const pcsem_setup *setup,
     const pcsem_segments *segments = batch->segments;
     const pcsem_segments_view view = segments->view;
     const pcs_level *levels = segments->pyramid->levels;
+    size_t count = level_count(setup);
     for (size_t row = 0; row < batch->count; row++) {
         size_t segment = batch->first + row;
         const pcs_solid *solid = &segments->solids[segment];
@@ -49,7 +50,7 @@ PCS_VECTORISED static pcsem_status compute_shapes(const pcsem_setup *setup,
         for (size_t i = view.first_member[segment]; i < view.first_member[segment + 1]; i++) {
             uint32_t cell = view.members[i];
 #pragma GCC unroll 8
-            for (int level = 0; level < PCS_LEVELS; level++) {
+            for (size_t level = 0; level < PCS_MIN(count, (size_t)PCS_LEVELS); level++) {
                 const pcs_floats *shape = &levels[level].shapes[cell];
                 pcs_vec normal = *(const pcs_vec *)((const float *)shape + PCS_NORMAL_X);
                 sums[level] += *shape;
@@ -58,7 +59,7 @@ PCS_VECTORISED static pcsem_status compute_shapes(const pcsem_setup *setup,
             }
         }
         float inverse = 1 / solid->moments.sum[3];
-        for (size_t level = 0; level < level_count(setup); level++) {
+        for (size_t level = 0; level < count; level++) {
             pcs_floats mean = sums[level] * inverse;
             float *out = memcpy(batch->out + row * batch->stride + level * PER_LEVEL, &mean,
                                 PER_LEVEL * sizeof(float));
@@ -74,7 +75,7 @@ PCS_VECTORISED static pcsem_status compute_shapes(const pcsem_setup *setup,
 const pcsem_feature pcs_shape_feature = {.size = sizeof(pcsem_feature),
                                          .name = "shape",
                                          .version = 1,
-                                         .parameters = "levels=6",
+                                         .parameters = "levels=4",
                                          .width = width,
                                          .column = column,
                                          .reach = reach,

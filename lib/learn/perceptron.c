@@ -18,8 +18,8 @@ enum {
 };
 
 static const double first_rate = 0.006;
-static const double weight_decay = 0.4;
-static const double dropped_share = 0.3;
+static const double weight_decay = 0.9;
+static const double dropped_share = 0.2;
 
 typedef struct trainer {
     const pcs_quantised *data;

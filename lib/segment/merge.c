@@ -22,7 +22,7 @@ typedef struct merge_rule {
     int rounds;
 } merge_rule;
 
-static const merge_rule ancestor_rules[2] = {{1, 6, 2}, {10, 20, 2}};
+static const merge_rule ancestor_rules[2] = {{2, 6, 2}, {20, 20, 2}};
 
 typedef struct join_job {
     const pcs_regions *regions;
@@ -179,7 +179,7 @@ static pcsem_status segment(const pcsem_setup *setup, pcsem_segments *segments,
 const pcsem_segmenter pcs_merge_segmenter = {.size = sizeof(pcsem_segmenter),
                                              .name = "merge",
                                              .version = 1,
-                                             .parameters = "threshold=0.03:tiny=3:rounds=3",
+                                             .parameters = "threshold=0.06:tiny=3:rounds=3",
                                              .segment = segment};
 
 pcsem_status pcs_segments_need_ancestors(pcsem_segments *segments) {

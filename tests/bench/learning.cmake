@@ -4,3 +4,5 @@ add_executable(bench_cornell EXCLUDE_FROM_ALL bench/bench_cornell.c
 add_executable(bench_context EXCLUDE_FROM_ALL bench/bench_context.c)
 target_link_libraries(bench_cornell PRIVATE paper_study)
 target_link_libraries(bench_context PRIVATE paper_study)
+add_executable(bench_patches EXCLUDE_FROM_ALL bench/bench_patches.c)
+target_link_libraries(bench_patches PRIVATE paper_study)

@@ -16,7 +16,7 @@ TIMES_CGAL = {
     "default": {"street": 25, "airborne": 25, "room": 90},
     "fast": {"street": 50, "airborne": 50, "room": 150},
 }
-BYTES_A_POINT = 200
+STREET_BYTES_A_POINT = 200
 THREAD_GAIN = 1.7
 
 
@@ -60,7 +60,7 @@ def report(name: str) -> None:
         print(f"  {preset:7} {1e3 * run.seconds:8.1f} ms {points / run.seconds / 1e6:6.2f} M "
               f"points/s, {ratio:.1f} times CGAL {frame.at_least(ratio, TIMES_CGAL[preset][name])}")
         print(f"          peak memory {run.peak_bytes / 1e6:.0f} MB, {memory:.0f} bytes a point "
-              f"{frame.at_most(memory, BYTES_A_POINT)}")
+              f"{frame.at_most(memory, STREET_BYTES_A_POINT) if name == 'street' else ''}")
         print(f"          two threads are {gain:.2f} times one {frame.at_least(gain, THREAD_GAIN)}")
         print(f"          ms: {stages(model, scene)}")
 

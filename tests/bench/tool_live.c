@@ -1,7 +1,7 @@
 /* Labels frames from memory with one pcsem_infer, refilling one scene. Prints the median and 99th
  * percentile in seconds, then the peak resident bytes after a tenth of the frames and at the end.
  *
- *     tool_live MODEL FRAMES SCENE...
+ *     tool_live MODEL FRAMES THREADS SCENE...
  *
  * The scenes, LiDAR files or RGB-D folders of one frame, are taken in turn.
  */
@@ -109,18 +109,18 @@ static int compare(const void *a, const void *b) {
 }
 
 int main(int count, char **words) {
-    if (count < 4) {
-        fputs("usage: tool_live MODEL FRAMES SCENE...\n", stderr);
+    if (count < 5) {
+        fputs("usage: tool_live MODEL FRAMES THREADS SCENE...\n", stderr);
         return 2;
     }
-    start_study(0, false);
+    start_study(strtoul(words[3], NULL, 10), false);
     arena = pcs_arena_new(context);
     size_t frames = strtoul(words[2], NULL, 10);
-    size_t source_count = (size_t)count - 3;
+    size_t source_count = (size_t)count - 4;
     source *sources = take(source_count, sizeof *sources);
     double *seconds = take(frames + 1, sizeof *seconds);
     for (size_t n = 0; n < source_count; n++) {
-        const char *path = words[3 + n];
+        const char *path = words[4 + n];
         sources[n] = strstr(path, ".ply") ? read_sweep(path) : read_frame(path);
     }
     pcsem_model *model = NULL;
