@@ -26,9 +26,9 @@ static const pcs_preset fast = {
     .crowding = 2.2,
     .voxel_factor = 1,
     .trusted_channels = PCSEM_CHANNEL_RETURNS,
-    .wanted_segments = 30000,
-    .most_segments = 150000,
-    .learn = {.size = sizeof(pcsem_learn_options), .effort = 0.2},
+    .wanted_segments = 80000,
+    .most_segments = 300000,
+    .learn = {.size = sizeof(pcsem_learn_options), .effort = 0.5},
 };
 
 pcsem_status pcs_preset_find(pcsem_context *context, const char *name, const pcs_preset **out) {

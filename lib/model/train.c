@@ -7,10 +7,14 @@
 
 #include <string.h>
 
-/* A model that needs a channel fails on scenes without it, so the channel must take a share
- * off the loss. Intensity must take more, since it changes with the sensor and the range. */
-static double least_gain(uint32_t channel) {
-    return channel == PCSEM_CHANNEL_INTENSITY ? 0.08 : 0.003;
+/* A model that needs a channel fails on scenes without it, so the channel must take a share off the
+ * loss. Intensity must take most, since it changes with the sensor and the range. A share of a tiny
+ * loss would be mere noise. */
+static double least_gain(uint32_t channel, double loss) {
+    double share = channel == PCSEM_CHANNEL_INTENSITY ? 0.08
+                   : channel == PCSEM_CHANNEL_COLOUR  ? 0.015
+                                                      : 0.003;
+    return share * PCS_MAX(loss, 0.25);
 }
 
 typedef struct trainer {
@@ -100,7 +104,7 @@ static pcsem_status try_channels(trainer *work, uint32_t *channels) {
         }
         lesson.node_mask = mask;
         PCS_TRY(pcs_quick_validate(context, &lesson, &without));
-        bool helps = with < without * (1 - least_gain(channel));
+        bool helps = without - with > least_gain(channel, without);
         pcs_log(
             context, PCSEM_LOG_INFO, "%s is %s: the loss in a trial was %.3f with it, %.3f without",
             pcs_channel_word((pcsem_channel)channel), helps ? "used" : "left out", with, without);
