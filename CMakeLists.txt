@@ -1,5 +1,12 @@
 cmake_minimum_required(VERSION 3.18)
-project(pcsem VERSION 1.0.0 LANGUAGES C
+
+# The version is written once, in the header.
+set(version_header ${CMAKE_CURRENT_SOURCE_DIR}/include/pcsem/context.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${version_header})
+file(STRINGS ${version_header} version REGEX "^#define PCSEM_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(pcsem VERSION ${version} LANGUAGES C
         DESCRIPTION "Semantic labelling of 3D point clouds on the CPU")
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" PCSEM_TOP_LEVEL)
@@ -49,6 +56,8 @@ target_include_directories(pcsem_objects PRIVATE include lib)
 target_compile_definitions(pcsem_objects PRIVATE ${PCSEM_DEFINITIONS})
 # Without contraction, every instruction set gives the same bits.
 target_compile_options(pcsem_objects PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math)
+# A host project that names no build type would otherwise get a library many times slower.
+target_compile_options(pcsem_objects PRIVATE $<$<STREQUAL:$<CONFIG>,>:-O3>)
 target_link_libraries(pcsem_objects PRIVATE ${PCSEM_LIBRARIES})
 
 add_library(pcsem_shared SHARED $<TARGET_OBJECTS:pcsem_objects>)

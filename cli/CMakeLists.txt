@@ -4,7 +4,6 @@ add_library(pcsem_synth STATIC ${synth_sources})
 target_include_directories(pcsem_synth PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} ../include)
 target_link_libraries(pcsem_synth PUBLIC pcsem_static m)
 
-include(GNUInstallDirs)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 
 # Linked statically, the program starts sooner and runs from anywhere.

@@ -226,7 +226,7 @@ static void link_settings(settings *settings) {
     settings->infer.size = sizeof settings->infer;
     settings->relabel.size = sizeof settings->relabel;
     settings->find.size = sizeof settings->find;
-    settings->find.labelling = &settings->infer;
+    settings->find.infer = &settings->infer;
     settings->solve.size = sizeof settings->solve;
     settings->render.size = sizeof settings->render;
     settings->read.horizontal_unit = settings->units[0];

@@ -34,7 +34,9 @@ install(TARGETS pcsem_shared pcsem_static EXPORT pcsem
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/pcsem TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs/ TYPE DOC)
+# As in the source, so that the manual's links lead somewhere.
+install(FILES README.md CHANGELOG.md TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pcsem)
 install(EXPORT pcsem NAMESPACE pcsem:: FILE pcsem-config.cmake DESTINATION ${package_folder})

@@ -43,12 +43,15 @@ static pcsem_status solve(void *user, pcsem_context *context, pcsem_mrf_scratch 
     (void)user;
     (void)options;
     size_t cells = problem->node_count * problem->label_count;
-    float *extra = pcsem_mrf_take(scratch, cells, sizeof *extra);
+    float *extra = pcsem_mrf_allocate(scratch, cells, sizeof *extra);
     if (!extra) {
         return pcsem_context_fail(context, PCSEM_ERROR_MEMORY, "out of memory");
     }
     /* The first sweep has no neighbours' labels to go by. */
     for (result->iterations = 0; result->iterations < SWEEPS; result->iterations++) {
+        if (pcsem_context_poll_cancel(context)) {
+            return PCSEM_ERROR_CANCELLED;
+        }
         for (size_t i = 0; i < cells; i++) {
             extra[i] = 0;
         }

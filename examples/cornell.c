@@ -8,13 +8,13 @@
 static const struct {
     const char *name;
     pcsem_edge_type edges;
-    pcsem_columns columns;
-} models[] = {{"image", PCSEM_EDGES_NONE, PCSEM_COLUMNS_APPEARANCE},
-              {"shape", PCSEM_EDGES_NONE, PCSEM_COLUMNS_SHAPE},
-              {"node", PCSEM_EDGES_NONE, PCSEM_COLUMNS_ALL},
-              {"assoc", PCSEM_EDGES_ASSOCIATIVE, PCSEM_COLUMNS_ALL},
-              {"nonassoc", PCSEM_EDGES_NON_ASSOCIATIVE, PCSEM_COLUMNS_ALL},
-              {"parsimon", PCSEM_EDGES_PARSIMONIOUS, PCSEM_COLUMNS_ALL}};
+    pcsem_column_use columns;
+} models[] = {{"image", PCSEM_EDGES_NONE, PCSEM_USE_APPEARANCE},
+              {"shape", PCSEM_EDGES_NONE, PCSEM_USE_SHAPE},
+              {"node", PCSEM_EDGES_NONE, PCSEM_USE_ALL},
+              {"assoc", PCSEM_EDGES_ASSOCIATIVE, PCSEM_USE_ALL},
+              {"nonassoc", PCSEM_EDGES_NON_ASSOCIATIVE, PCSEM_USE_ALL},
+              {"parsimon", PCSEM_EDGES_PARSIMONIOUS, PCSEM_USE_ALL}};
 
 /* Prints the scores if `status` is good, and frees them. */
 static pcsem_status print_row(const cornell_set *set, const char *model, pcsem_scores *scores,

@@ -3,15 +3,22 @@
  * - A call that can fail returns a pcsem_status, and pcsem_context_error() then names the cause.
  * - A call that makes a handle takes its address first and sets it to NULL on failure. The caller
  *   releases it with the type's _free call, which accepts NULL.
- * - A struct that starts with `size` is prepared with PCSEM_INIT. Zero is each field's default, and
- *   a NULL options pointer means all defaults. Later releases only append fields.
+ * - A struct that starts with `size` is prepared with PCSEM_INIT, as is each element of an array of
+ *   them. Zero is each field's default, and a NULL options pointer means all defaults.
+ * - Any other pointer must not be NULL, unless its comment allows that.
  * - Arguments are copied or used only during the call, unless its comment says otherwise.
+ * - Later releases may append fields to structs, and add values to enums.
  */
 #ifndef PCSEM_CONTEXT_H
 #define PCSEM_CONTEXT_H
 
 #include <stddef.h>
 #include <stdint.h>
+
+/** The version of these headers. pcsem_version() gives that of the library. */
+#define PCSEM_VERSION_MAJOR 1
+#define PCSEM_VERSION_MINOR 0
+#define PCSEM_VERSION_PATCH 0
 
 #if defined(__GNUC__)
 #define PCSEM_API __attribute__((visibility("default")))
@@ -84,13 +91,17 @@ PCSEM_API pcsem_status pcsem_context_create(pcsem_context **out,
 /** Stops the context's threads and frees it. */
 PCSEM_API void pcsem_context_free(pcsem_context *context);
 
-/** Why the last failed call failed. The context owns the text, until the next failure. */
+/** Why the last failed call failed. The context owns the text, until the next failure. With NULL,
+ *  it says why pcsem_context_create() fails. */
 PCSEM_API const char *pcsem_context_error(const pcsem_context *context);
 
-/** Lets an extension explain its failure. Safe from any of the context's threads. Returns `status`.
- */
+/** Lets an extension explain its failure, from any of the context's threads. Returns `status`. */
 PCSEM_API pcsem_status pcsem_context_fail(pcsem_context *context, pcsem_status status,
                                           const char *message);
+
+/** Lets a slow extension ask the cancel callback, from any of the context's threads. If this gives
+ *  PCSEM_ERROR_CANCELLED, return that. */
+PCSEM_API pcsem_status pcsem_context_poll_cancel(pcsem_context *context);
 
 /** How many threads the context works on. */
 PCSEM_API size_t pcsem_context_threads(const pcsem_context *context);

@@ -16,7 +16,7 @@ typedef struct pcsem_finder pcsem_finder;
 typedef struct pcsem_find_options {
     size_t size;
     /** How to label each scene, or NULL. */
-    const pcsem_infer_options *labelling;
+    const pcsem_infer_options *infer;
     /** Pieces of the class that come this close are one instance; 0 is three voxels. */
     double gap;
     /** Instances with fewer points are dropped; 0 is 20. */
@@ -31,7 +31,7 @@ typedef struct pcsem_find_options {
     int ignore_context;
 } pcsem_find_options;
 
-/** One object that was seen. */
+/** One object that was seen. It comes in arrays, so it never grows. */
 typedef struct pcsem_instance {
     /** The mean of its points. */
     double centre[3];
@@ -43,7 +43,7 @@ typedef struct pcsem_instance {
     size_t points;
 } pcsem_instance;
 
-/** A free position, beside a surface, that suits the class. */
+/** A free position, beside a surface, that suits the class. It never grows either. */
 typedef struct pcsem_place {
     double position[3];
     /** From 0 to 1, relative to the best place in this scene. It is not a probability. */

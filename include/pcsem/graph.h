@@ -98,11 +98,11 @@ typedef enum pcsem_solver {
 } pcsem_solver;
 
 /** Which columns a model may use. */
-typedef enum pcsem_columns {
-    PCSEM_COLUMNS_ALL = 0,
-    PCSEM_COLUMNS_APPEARANCE = 1, /**< Those flagged PCSEM_COLUMN_APPEARANCE. */
-    PCSEM_COLUMNS_SHAPE = 2       /**< The others. */
-} pcsem_columns;
+typedef enum pcsem_column_use {
+    PCSEM_USE_ALL = 0,
+    PCSEM_USE_APPEARANCE = 1, /**< Those flagged PCSEM_COLUMN_APPEARANCE. */
+    PCSEM_USE_SHAPE = 2       /**< The others. */
+} pcsem_column_use;
 
 /** How to learn. Zero is the preset's choice; without a preset that is trees, non-associative
  *  edges, the balanced loss and TRW-S. */
@@ -114,9 +114,8 @@ typedef struct pcsem_learn_options {
     pcsem_loss loss;
     pcsem_oracle oracle;
     pcsem_solver solver;
-    pcsem_columns columns;
-    /** The SVM's weight on the summed loss. Zero chooses it by validation within the training set.
-     */
+    pcsem_column_use columns;
+    /** The SVM's weight on the summed loss. Zero chooses it by validation. */
     double c;
     /** The SVM stops when its duality gap is this share of its objective, or at a limit on
      *  iterations that grows as this shrinks. */

@@ -51,8 +51,9 @@ typedef struct pcsem_write_options {
 } pcsem_write_options;
 
 /** Writes every point, in order, with every field. The extension picks the format: .ply, .pcd,
- *  .las, .laz, .xyz, .csv, .txt, .pts or .bin. The file appears whole or not at all. What the
- * format cannot hold, such as faces in LAS, is logged as a warning. Uses the scene's context. */
+ *  .las, .laz, .xyz, .csv, .txt, .pts or .bin. The file appears whole or not at all. What
+ *  the format cannot hold, such as faces in LAS, is logged as a warning. Uses the scene's
+ *  context. */
 PCSEM_API pcsem_status pcsem_scene_write(const pcsem_scene *scene, const char *path,
                                          const pcsem_write_options *options);
 

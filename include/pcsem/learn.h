@@ -16,13 +16,11 @@ PCSEM_API pcsem_status pcsem_model_train_graphs(pcsem_model **out, pcsem_context
                                                 const pcsem_graph *graphs, size_t graph_count,
                                                 const pcsem_train_options *options);
 
-/** Labels a graph, whose own labels are not read. Of the options it reads `backend`, `time_limit`,
- *  `rule`, `never` and `min_confidence`. Each array takes one value a node: the class index or -1,
- *  the chance that it is right, and a bit for each attribute. The last two may be NULL. */
-PCSEM_API pcsem_status pcsem_model_label_graph(const pcsem_model *model, pcsem_context *context,
-                                               const pcsem_graph *graph,
-                                               const pcsem_infer_options *options, int32_t *labels,
-                                               float *confidence, uint32_t *attributes);
+/** As pcsem_infer_label(), with a class code for each node. The graph's own labels are not read.
+ *  Nodes have no heights or segments, so asking for those is PCSEM_ERROR_UNSUPPORTED, as is the
+ *  built-in model. */
+PCSEM_API pcsem_status pcsem_infer_label_graph(pcsem_infer *infer, const pcsem_graph *graph,
+                                               const pcsem_labels **labels);
 
 /** How to cross-validate. */
 typedef struct pcsem_cv_options {
@@ -31,6 +29,7 @@ typedef struct pcsem_cv_options {
     size_t folds;
     /** Every choice that training makes, C included, is made without the held-out fold. */
     const pcsem_train_options *train;
+    /** How to label each held-out fold. Its outputs are ignored, and noise is scored too. */
     const pcsem_infer_options *infer;
 } pcsem_cv_options;
 

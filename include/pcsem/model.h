@@ -51,6 +51,7 @@ PCSEM_API pcsem_status pcsem_model_airborne(pcsem_model **out, pcsem_context *co
 PCSEM_API pcsem_status pcsem_model_save(const pcsem_model *model, pcsem_context *context,
                                         const char *path);
 
+/** Frees a model, after every pcsem_infer and pcsem_finder that uses it. */
 PCSEM_API void pcsem_model_free(pcsem_model *model);
 
 /** Non-zero if the file starts as a model file does. */
@@ -67,25 +68,26 @@ typedef struct pcsem_model_info {
     const char *node_features;
     const char *edge_features;
     pcsem_edge_rule edge_rule;
-    /** The pcsem_channel bits that a scene must have. */
+    /** The pcsem_channel bits that it uses. */
     uint32_t channels;
     /** In metres. */
     double voxel;
     double context_range;
     /** How far, in metres, the features of a point look. */
     double reach;
+    /** The columns of its graphs. */
     size_t node_width;
     size_t edge_width;
     /** With every choice made. */
     const pcsem_learn_options *learn;
-    /** From 0 to 1, on places held out of training; 0 if none were. */
+    /** The mean IoU, from 0 to 1, on places held out of training; 0 if none were. */
     double validation_iou;
     /** For each class, its labelled points, or nodes, in training. */
     const uint64_t *class_points;
     const char *notes;
 } pcsem_model_info;
 
-/** The model owns the result. */
+/** Says what a model holds. The model owns the result. */
 PCSEM_API const pcsem_model_info *pcsem_model_describe(const pcsem_model *model);
 
 /** Labels scenes with one model, and keeps its buffers from scene to scene. One per thread. */
@@ -124,8 +126,8 @@ typedef struct pcsem_infer_options {
     int label_noise;
 } pcsem_infer_options;
 
-/** One value a point, in the scene's order. An array that was not asked for is NULL. Later releases
- *  may append fields. */
+/** One value for each point of a scene, or node of a graph, in order. An array that was not asked
+ *  for is NULL. Later releases may append fields. */
 typedef struct pcsem_labels {
     size_t count;
     /** The user's class codes, or PCSEM_UNLABELLED. */
@@ -144,6 +146,8 @@ typedef struct pcsem_labels {
 PCSEM_API pcsem_status pcsem_infer_create(pcsem_infer **out, pcsem_context *context,
                                           const pcsem_model *model,
                                           const pcsem_infer_options *options);
+
+/** Frees the buffers, and with them the last result. */
 PCSEM_API void pcsem_infer_free(pcsem_infer *infer);
 
 /** Labels a scene without changing it; pcsem_scene_set_labels() stores the codes there. `infer`

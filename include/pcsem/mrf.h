@@ -57,8 +57,8 @@ typedef struct pcsem_mrf_options {
     const char *backend;
     /** Seconds after which the best labelling so far is returned; 0 is no limit. */
     double time_limit;
-    /** The most sweeps of message passing; 0 is the back end's choice. lp always makes its own,
-     * here and below. */
+    /** The most sweeps of message passing; 0 is the back end's choice. lp ignores this and
+     *  `tolerance`. */
     size_t max_iterations;
     /** Message passing stops once energy minus bound, or the bound's recent gain, is under this
      *  share of the costs at stake; 0 is the back end's choice. */
@@ -109,8 +109,8 @@ PCSEM_API void pcsem_mrf_free(pcsem_mrf *problem);
 /** Memory that lasts until a back end's solve returns. */
 typedef struct pcsem_mrf_scratch pcsem_mrf_scratch;
 
-/** Takes count x size uncleared bytes, aligned to 64, or returns NULL. Nothing needs freeing. */
-PCSEM_API void *pcsem_mrf_take(pcsem_mrf_scratch *scratch, size_t count, size_t size);
+/** Gives count x size uncleared bytes, aligned to 64, or NULL. Nothing needs freeing. */
+PCSEM_API void *pcsem_mrf_allocate(pcsem_mrf_scratch *scratch, size_t count, size_t size);
 
 /** For back ends: the costs of an edge, stored or computed, laid out as for compute_edge_costs. */
 PCSEM_API void pcsem_mrf_edge_costs(const pcsem_mrf *problem, size_t edge, const uint32_t *rows,
@@ -125,7 +125,7 @@ typedef struct pcsem_backend {
     size_t size;
     const char *name;
     /** The PCSEM_RULE_BIT of each rule that it supports. */
-    unsigned rules;
+    uint32_t rules;
     /** Non-zero if, under the one-label rules, it takes only nodes of at most two choices. */
     int binary_only;
     /** Non-zero if it fills min_marginals. Otherwise they are estimated from its labelling, with

@@ -153,9 +153,9 @@ typedef struct pcsem_relabel_options {
     int colour;
 } pcsem_relabel_options;
 
-/** Sets the class field. PCSEM_UNLABELLED is stored as 0; if 0 is a class, as -1, or in an unsigned
- * field as the lowest free code. `changed`, unless NULL, receives how many points had a code above
- * 0 in that field and now have another. Uses the scene's context. */
+/** Sets the class field. PCSEM_UNLABELLED is stored as 0; if 0 is a class, as -1, or in an
+ *  unsigned field as the lowest free code. `changed`, unless NULL, receives how many points had a
+ *  code above 0 in that field and now have another. Uses the scene's context. */
 PCSEM_API pcsem_status pcsem_scene_set_labels(pcsem_scene *scene, const int32_t *codes,
                                               const pcsem_relabel_options *options,
                                               size_t *changed);

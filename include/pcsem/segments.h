@@ -39,12 +39,11 @@ typedef struct pcsem_segment_options {
     /** "default", "fast", "koppula" or "shapovalov". */
     const char *preset;
     /** "merge", "grow", "rtree", a registered name, or "given" for the ids in the scene's field
-     *  `segment`, where a negative id leaves the point out. */
+     *  `segment`, up to 2^32 - 1, where a negative id or NaN leaves the point out. */
     const char *segmenter;
     const char *node_features;
     const char *edge_features;
-    /** Any of "colour,intensity,returns,view", or "none". By default they are chosen from the data.
-     */
+    /** Any of "colour,intensity,returns,view", or "none". By default the data decides. */
     const char *channels;
     /** The side of a voxel in metres. By default it is chosen from the data. */
     double voxel;
@@ -80,15 +79,18 @@ typedef struct pcsem_segments_view {
 PCSEM_API pcsem_status pcsem_segments_create(pcsem_segments **out, pcsem_context *context,
                                              const pcsem_scene *scene,
                                              const pcsem_segment_options *options);
+
+/** Frees the segments, with their arrays and their graph. */
 PCSEM_API void pcsem_segments_free(pcsem_segments *segments);
 
+/** The arrays inside the segments, which own the result. */
 PCSEM_API const pcsem_segments_view *pcsem_segments_get(const pcsem_segments *segments);
 
 /** Writes each point's segment, or -1, to `ids`, which has room for every point. */
 PCSEM_API pcsem_status pcsem_segments_point_ids(const pcsem_segments *segments, int32_t *ids);
 
-/** Computes the node and edge features. `segments` owns the graph. */
-PCSEM_API pcsem_status pcsem_segments_describe(pcsem_segments *segments, const pcsem_graph **graph);
+/** The segments as a graph, which they own. The first call computes its features. */
+PCSEM_API pcsem_status pcsem_segments_graph(pcsem_segments *segments, const pcsem_graph **graph);
 
 /** The name of a node or edge column of that graph, or NULL past the last. */
 PCSEM_API const char *pcsem_segments_node_column(const pcsem_segments *segments, size_t column);
@@ -100,7 +102,7 @@ PCSEM_API void *pcsem_segments_allocate(pcsem_segments *segments, size_t count, 
 
 /** What a segmenter or feature is told on every call. Later releases may append fields. */
 typedef struct pcsem_setup {
-    /** For pcsem_context_fail(). */
+    /** For pcsem_context_fail() and pcsem_context_poll_cancel(). */
     pcsem_context *context;
     /** The vtable's `user`. */
     void *user;
@@ -126,7 +128,8 @@ typedef struct pcsem_segmenter {
                             uint32_t *voxel_segment);
 } pcsem_segmenter;
 
-/** One column of a feature. It arrives named after the feature and its index, with no flags. */
+/** One column of a feature. It arrives named after the feature and its index, with no flags. Later
+ *  releases may append fields. */
 typedef struct pcsem_column {
     char name[96];
     /** PCSEM_COLUMN_ bits. */

@@ -110,14 +110,15 @@ void pcs_set_error(pcsem_context *context, const char *format, ...) {
     if (!context) {
         return;
     }
-    char message[PCS_MESSAGE_SIZE];
     va_list values;
     va_start(values, format);
-    format_list(context, message, sizeof message, format, values);
-    va_end(values);
     pthread_mutex_lock(&context->message_lock);
+    /* The values may quote the old message. */
+    char message[PCS_MESSAGE_SIZE];
+    format_list(context, message, sizeof message, format, values);
     memcpy(context->message, message, strlen(message) + 1);
     pthread_mutex_unlock(&context->message_lock);
+    va_end(values);
 }
 
 pcsem_status pcsem_context_fail(pcsem_context *context, pcsem_status status, const char *message) {
@@ -126,11 +127,7 @@ pcsem_status pcsem_context_fail(pcsem_context *context, pcsem_status status, con
 
 pcsem_status pcs_blame(pcsem_context *context, pcsem_status status, const char *subject) {
     if (status != PCSEM_OK && status != PCSEM_ERROR_CANCELLED && subject) {
-        char cause[PCS_MESSAGE_SIZE];
-        pthread_mutex_lock(&context->message_lock);
-        memcpy(cause, context->message, sizeof cause);
-        pthread_mutex_unlock(&context->message_lock);
-        pcs_set_error(context, "%s: %s", subject, cause);
+        pcs_set_error(context, "%s: %s", subject, context->message);
     }
     return status;
 }
@@ -158,4 +155,8 @@ pcsem_status pcs_poll_cancel(pcsem_context *context) {
         return PCS_FAIL(context, PCSEM_ERROR_CANCELLED, "cancelled");
     }
     return PCSEM_OK;
+}
+
+pcsem_status pcsem_context_poll_cancel(pcsem_context *context) {
+    return pcs_poll_cancel(context);
 }

@@ -37,7 +37,7 @@ pcsem_status pcs_register(pcsem_context *context, pcsem_registry registry, const
     memcpy((void *)&name, (const uint8_t *)vtable + sizeof(size_t), sizeof name);
     if (!is_plain_name(name)) {
         return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
-                        "a %s needs a name of 1 to %d letters, digits, '_', '-' or '.'",
+                        "the %s needs a name of 1 to %d letters, digits, '_', '-' or '.'",
                         kind_names[registry], LONGEST_NAME);
     }
     if (find(context, registry, name)) {

@@ -9,7 +9,7 @@
 static const char *const rule_names[] = {"exactly one label", "at most one label",
                                          "any number of labels"};
 
-void *pcsem_mrf_take(pcsem_mrf_scratch *scratch, size_t count, size_t size) {
+void *pcsem_mrf_allocate(pcsem_mrf_scratch *scratch, size_t count, size_t size) {
     return pcs_arena_take(scratch->arena, count, size);
 }
 

@@ -35,7 +35,7 @@ pcsem_status pcs_learn_options_check(pcsem_context *context, const pcsem_learn_o
                   {"loss", options->loss, PCSEM_LOSS_INVERSE},
                   {"oracle", options->oracle, PCSEM_ORACLE_QPBO},
                   {"solver", options->solver, PCSEM_SOLVER_FRANK_WOLFE},
-                  {"columns", options->columns, PCSEM_COLUMNS_SHAPE},
+                  {"columns", options->columns, PCSEM_USE_SHAPE},
                   {"c", options->c, 1e6},
                   {"tolerance", options->tolerance, 1},
                   {"effort", options->effort, MOST_EFFORT},
@@ -94,7 +94,7 @@ static pcsem_status get_info(pcsem_context *context, pcs_cursor *in, pcs_network
     options->loss = (pcsem_loss)pcs_get_u32(in);
     options->oracle = (pcsem_oracle)pcs_get_u32(in);
     options->solver = (pcsem_solver)pcs_get_u32(in);
-    options->columns = (pcsem_columns)pcs_get_u32(in);
+    options->columns = (pcsem_column_use)pcs_get_u32(in);
     options->landmarks = pcs_get_u32(in);
     options->seed = pcs_get_u32(in);
     options->seed |= (uint64_t)pcs_get_u32(in) << 32;

@@ -40,14 +40,13 @@ typedef struct trainer {
 /* Narrows a mask to the columns of one kind. */
 static pcsem_status narrow_mask(trainer *self, const uint8_t *flags, size_t width,
                                 const uint8_t **mask) {
-    pcsem_columns wanted = self->options->columns;
+    pcsem_column_use wanted = self->options->columns;
     uint8_t *narrow = NULL;
     PCS_NEW(self->context, &self->scratch, narrow, width);
     for (size_t c = 0; c < width; c++) {
         bool is_appearance = flags && (flags[c] & PCSEM_COLUMN_APPEARANCE);
-        narrow[c] =
-            (!*mask || (*mask)[c]) &&
-            (wanted == PCSEM_COLUMNS_ALL || is_appearance == (wanted == PCSEM_COLUMNS_APPEARANCE));
+        narrow[c] = (!*mask || (*mask)[c]) &&
+                    (wanted == PCSEM_USE_ALL || is_appearance == (wanted == PCSEM_USE_APPEARANCE));
     }
     *mask = narrow;
     return PCSEM_OK;

@@ -39,7 +39,7 @@ void pcsem_segments_free(pcsem_segments *segments) {
     }
 }
 
-pcsem_status pcsem_segments_describe(pcsem_segments *segments, const pcsem_graph **graph) {
+pcsem_status pcsem_segments_graph(pcsem_segments *segments, const pcsem_graph **graph) {
     *graph = NULL;
     if (!segments->plan) {
         return PCS_FAIL(segments->context, PCSEM_ERROR_ARGUMENT,

@@ -40,40 +40,37 @@ static pcsem_status true_codes(validation *self, const pcsem_scene *scene, int32
     return PCSEM_OK;
 }
 
-static pcsem_status count_items(validation *self, const int32_t *truth, const int32_t *codes,
-                                const uint32_t *attributes, size_t count) {
-    PCS_TRY(pcsem_scores_add(self->fold_scores, truth, codes, count));
-    PCS_TRY(pcsem_scores_add(self->scores, truth, codes, count));
-    return attributes ? pcsem_scores_add_attributes(self->scores, truth, attributes, count)
-                      : PCSEM_OK;
+static pcsem_status count_items(validation *self, const int32_t *truth,
+                                const pcsem_labels *labels) {
+    PCS_TRY(pcsem_scores_add(self->fold_scores, truth, labels->codes, labels->count));
+    PCS_TRY(pcsem_scores_add(self->scores, truth, labels->codes, labels->count));
+    if (labels->attributes) {
+        PCS_TRY(
+            pcsem_scores_add_attributes(self->scores, truth, labels->attributes, labels->count));
+    }
+    return PCSEM_OK;
 }
 
 static pcsem_status score_scene(validation *self, const pcsem_scene *scene) {
-    if (!self->infer) {
-        PCS_TRY(pcsem_infer_create(&self->infer, self->context, self->model, &self->infer_options));
-    }
     const pcsem_labels *labels = NULL;
     int32_t *truth = NULL;
     PCS_TRY(true_codes(self, scene, &truth));
     PCS_TRY(pcsem_infer_label(self->infer, scene, &labels));
-    return count_items(self, truth, labels->codes, labels->attributes, labels->count);
+    return count_items(self, truth, labels);
 }
 
 static pcsem_status score_graph(validation *self, const pcsem_graph *graph) {
-    size_t count = graph->labels ? graph->node_count : 0;
-    int32_t *truth = NULL;
-    int32_t *codes = NULL;
-    uint32_t *attributes = NULL;
-    PCS_NEW(self->context, &self->arena, truth, count);
-    PCS_NEW(self->context, &self->arena, codes, graph->node_count);
-    PCS_NEW(self->context, &self->arena, attributes, graph->node_count);
-    PCS_TRY(pcsem_model_label_graph(self->model, self->context, graph, &self->infer_options, codes,
-                                    NULL, attributes));
-    for (size_t i = 0; i < count; i++) {
-        truth[i] = pcsem_classes_code(self->train.classes, (size_t)graph->labels[i]);
-        codes[i] = pcsem_classes_code(self->train.classes, (size_t)codes[i]);
+    if (!graph->labels) {
+        return PCSEM_OK;
     }
-    return count_items(self, truth, codes, attributes, count);
+    const pcsem_labels *labels = NULL;
+    int32_t *truth = NULL;
+    PCS_NEW(self->context, &self->arena, truth, graph->node_count);
+    for (size_t i = 0; i < graph->node_count; i++) {
+        truth[i] = pcsem_classes_code(self->train.classes, (size_t)graph->labels[i]);
+    }
+    PCS_TRY(pcsem_infer_label_graph(self->infer, graph, &labels));
+    return count_items(self, truth, labels);
 }
 
 /* Trains on all but items [begin, end). */
@@ -96,6 +93,7 @@ static pcsem_status run_fold(validation *self, size_t fold) {
     size_t begin = fold * self->count / self->folds;
     size_t end = (fold + 1) * self->count / self->folds;
     PCS_TRY(train_without(self, begin, end));
+    PCS_TRY(pcsem_infer_create(&self->infer, self->context, self->model, &self->infer_options));
     PCS_TRY(pcsem_scores_create(&self->fold_scores, self->context, self->train.classes));
     for (size_t i = begin; i < end; i++) {
         pcs_mark mark = pcs_arena_mark(&self->arena);
@@ -111,6 +109,10 @@ static pcsem_status run_fold(validation *self, size_t fold) {
 }
 
 static pcsem_status run_folds(validation *self) {
+    self->infer_options.label_noise = 1;
+    self->infer_options.split_vegetation = 0;
+    self->infer_options.outputs =
+        self->train.classes->attribute_count > 0 ? PCSEM_OUTPUT_ATTRIBUTES : 0;
     PCS_TRY(pcsem_scores_create(&self->scores, self->context, self->train.classes));
     for (size_t fold = 0; fold < self->folds; fold++) {
         pcsem_status status = run_fold(self, fold);
@@ -134,11 +136,15 @@ static pcsem_status read_options(validation *self, const void *items,
     PCS_TRY(PCS_COPY_SIZED(self->context, &self->train, options.train));
     PCS_TRY(PCS_COPY_SIZED(self->context, &self->infer_options, options.infer));
     self->folds = options.folds > 0 ? options.folds : PCS_MIN(self->count, (size_t)USUAL_FOLDS);
-    if (!items || self->folds < 2 || self->folds > self->count) {
+    if (!items || self->count < 2) {
+        return PCS_FAIL(self->context, PCSEM_ERROR_ARGUMENT,
+                        "cross-validation holds out whole scenes, so it needs at least 2");
+    }
+    if (self->folds < 2 || self->folds > self->count) {
         return PCS_FAIL(self->context, PCSEM_ERROR_ARGUMENT,
                         "cross-validation needs at least 2 folds and a scene for each, but has %zu "
                         "folds and %zu scenes",
-                        self->folds, items ? self->count : 0);
+                        self->folds, self->count);
     }
     return PCSEM_OK;
 }
@@ -152,10 +158,6 @@ static pcsem_status validate_scenes(validation *self, const pcsem_cv_options *op
                                           self->train.unlabelled_count));
         self->train.classes = self->found_classes;
     }
-    self->infer_options.label_noise = 1;
-    self->infer_options.split_vegetation = 0;
-    self->infer_options.outputs =
-        self->train.classes->attribute_count > 0 ? PCSEM_OUTPUT_ATTRIBUTES : 0;
     return run_folds(self);
 }
 

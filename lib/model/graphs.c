@@ -1,12 +1,11 @@
 /* Models of a caller's own graphs. */
 #include "model/graphs.h"
 
-#include "model/model.h"
+#include "model/infer.h"
 
 #include <pcsem/learn.h>
 
 #include <math.h>
-#include <string.h>
 
 static pcsem_status check_rows(pcsem_context *context, const char *kind, const float *values,
                                size_t count, size_t width) {
@@ -96,6 +95,16 @@ pcsem_status pcs_graphs_accept(pcsem_context *context, pcs_arena *arena, const p
     return PCSEM_OK;
 }
 
+static void count_nodes(const pcsem_graph *graphs, size_t count, uint64_t *class_nodes) {
+    for (const pcsem_graph *graph = graphs; graph < graphs + count; graph++) {
+        for (size_t node = 0; graph->labels && node < graph->node_count; node++) {
+            if (graph->labels[node] >= 0) {
+                class_nodes[graph->labels[node]]++;
+            }
+        }
+    }
+}
+
 static pcsem_status train(pcsem_context *context, pcs_arena *scratch, const pcsem_graph *given,
                           size_t count, const pcsem_train_options *given_options,
                           pcsem_model **out) {
@@ -110,6 +119,7 @@ static pcsem_status train(pcsem_context *context, pcs_arena *scratch, const pcse
     PCS_TRY(pcs_graphs_accept(context, scratch, given, count, pcsem_classes_count(options.classes),
                               &graphs));
     PCS_TRY(pcs_model_new(context, &options, out));
+    count_nodes(graphs, count, (*out)->class_points);
     return pcs_model_learn(context, *out, graphs, count, &learn);
 }
 
@@ -123,65 +133,43 @@ pcsem_status pcsem_model_train_graphs(pcsem_model **out, pcsem_context *context,
     pcs_arena scratch = pcs_arena_new(context);
     pcsem_status status = train(context, &scratch, graphs, graph_count, options, out);
     pcs_arena_release(&scratch);
-    if (status != PCSEM_OK) {
-        pcsem_model_free(*out);
-        *out = NULL;
-    }
-    return status;
+    return pcs_model_keep_if(status, out);
 }
 
-static pcsem_status label(pcsem_context *context, pcs_arena *scratch, const pcsem_model *model,
-                          const pcsem_graph *given, const pcsem_infer_options *given_options,
-                          pcs_labelling labelling) {
-    const pcs_network_info *info = pcs_network_describe(model->network);
-    pcsem_infer_options options;
+static pcsem_status accept_graph(pcsem_infer *infer, const pcsem_graph *given) {
+    const pcsem_model_info *info = &infer->model->info;
     pcsem_graph *graph = NULL;
-    PCS_TRY(PCS_COPY_SIZED(context, &options, given_options));
-    PCS_TRY(pcs_graphs_accept(context, scratch, given, 1, 0, &graph));
-    bool reads_edges = info->options.edges != PCSEM_EDGES_NONE;
-    PCS_TRY(check_widths(context, graph, info->node_width,
-                         reads_edges ? info->edge_width : graph->edge_width));
-    uint8_t *allowed = NULL;
-    PCS_NEW(context, scratch, allowed, info->class_count);
-    memset(allowed, 1, info->class_count);
-    for (size_t i = 0; options.never && i < options.never_count; i++) {
-        int32_t index = pcsem_classes_index(model->classes, options.never[i]);
-        if (index >= 0) {
-            allowed[index] = 0;
-        }
-    }
-    if (options.min_confidence > 0 && !labelling.confidence) {
-        PCS_NEW(context, scratch, labelling.confidence, graph->node_count);
-    }
-    labelling.allowed = allowed;
-    labelling.backend = options.backend;
-    labelling.rule = (int)options.rule;
-    labelling.time_limit = options.time_limit;
-    PCS_TRY(pcs_network_label(context, scratch, model->network, graph, &labelling));
-    for (size_t i = 0; options.min_confidence > 0 && i < graph->node_count; i++) {
-        if (labelling.confidence[i] < options.min_confidence) {
-            labelling.labels[i] = PCSEM_UNLABELLED;
-        }
-    }
-    return PCSEM_OK;
+    PCS_TRY(pcs_graphs_accept(infer->context, &infer->segments.arena, given, 1, 0, &graph));
+    infer->graph = *graph;
+    bool reads_edges = info->learn->edges != PCSEM_EDGES_NONE;
+    return check_widths(infer->context, graph, info->node_width,
+                        reads_edges ? info->edge_width : graph->edge_width);
 }
 
-pcsem_status pcsem_model_label_graph(const pcsem_model *model, pcsem_context *context,
-                                     const pcsem_graph *graph, const pcsem_infer_options *options,
-                                     int32_t *labels, float *confidence, uint32_t *attributes) {
-    if (!context) {
-        return PCSEM_ERROR_ARGUMENT;
+pcsem_status pcsem_infer_label_graph(pcsem_infer *infer, const pcsem_graph *graph,
+                                     const pcsem_labels **labels) {
+    uint32_t outputs = infer->options.outputs;
+    *labels = NULL;
+    if (infer->given->airborne || pcs_infer_needs_heights(infer) ||
+        (outputs & PCSEM_OUTPUT_SEGMENTS)) {
+        return PCS_FAIL(infer->context, PCSEM_ERROR_UNSUPPORTED,
+                        "the built-in model, heights and segments need a scene, not a graph");
     }
-    if (!model || !labels) {
-        return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
-                        "labelling needs a model and room for labels");
+    pcs_arena_reset(&infer->segments.arena);
+    pcs_arena_reset(&infer->segments.cells);
+    PCS_TRY(accept_graph(infer, graph));
+    PCS_TRY(pcs_infer_label_nodes(infer));
+    const pcs_labelling *nodes = &infer->labelling;
+    int32_t *codes = NULL;
+    PCS_NEW(infer->context, &infer->segments.arena, codes, infer->graph.node_count);
+    for (size_t i = 0; i < infer->graph.node_count; i++) {
+        codes[i] = pcsem_classes_code(infer->model->classes, (size_t)nodes->labels[i]);
     }
-    pcs_labelling labelling = {0};
-    labelling.labels = labels;
-    labelling.confidence = confidence;
-    labelling.attributes = attributes;
-    pcs_arena scratch = pcs_arena_new(context);
-    pcsem_status status = label(context, &scratch, model, graph, options, labelling);
-    pcs_arena_release(&scratch);
-    return status;
+    infer->labels =
+        (pcsem_labels){.count = infer->graph.node_count,
+                       .codes = codes,
+                       .confidence = outputs & PCSEM_OUTPUT_CONFIDENCE ? nodes->confidence : NULL,
+                       .attributes = nodes->attributes};
+    *labels = &infer->labels;
+    return PCSEM_OK;
 }

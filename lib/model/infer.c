@@ -147,7 +147,7 @@ pcsem_status pcs_infer_adapt(pcsem_infer *infer, const pcsem_scene *scene) {
     return use_model(infer, model);
 }
 
-static pcsem_status label_segments(pcsem_infer *infer) {
+pcsem_status pcs_infer_label_nodes(pcsem_infer *infer) {
     pcsem_context *context = infer->context;
     const pcsem_infer_options *options = &infer->options;
     pcs_arena *arena = &infer->segments.arena;
@@ -185,7 +185,7 @@ pcsem_status pcs_infer_label_in(pcsem_infer *infer, const pcsem_scene *scene,
     if (!pcs_infer_needs_heights(infer)) {
         pcs_segments_drop_pyramid(&infer->segments);
     }
-    PCS_TRY(label_segments(infer));
+    PCS_TRY(pcs_infer_label_nodes(infer));
     PCS_TRY(pcs_infer_label_points(infer));
     *labels = &infer->labels;
     return PCSEM_OK;

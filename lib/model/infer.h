@@ -37,6 +37,9 @@ static inline bool pcs_infer_needs_heights(const pcsem_infer *infer) {
     return (infer->options.outputs & PCSEM_OUTPUT_HEIGHT) || infer->options.split_vegetation;
 }
 
+/* Fills `labelling` from `graph`. */
+pcsem_status pcs_infer_label_nodes(pcsem_infer *infer);
+
 /* Fills `labels` from `labelling`. */
 pcsem_status pcs_infer_label_points(pcsem_infer *infer);
 

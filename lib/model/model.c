@@ -63,14 +63,6 @@ pcsem_status pcs_model_learn(pcsem_context *context, pcsem_model *model, const p
                          .attributes = attributes,
                          .attribute_count = classes->attribute_count};
     PCS_TRY(pcs_network_train(context, &model->arena, &lesson, learn, &model->network));
-    for (const pcsem_graph *graph = graphs;
-         !model->recipe.segmenter && graph < graphs + graph_count; graph++) {
-        for (size_t node = 0; graph->labels && node < graph->node_count; node++) {
-            if (graph->labels[node] >= 0) {
-                model->class_points[graph->labels[node]]++;
-            }
-        }
-    }
     pcs_model_summarise(model);
     return PCSEM_OK;
 }

@@ -28,8 +28,8 @@ struct pcsem_model {
     pcsem_model *sparser;
 };
 
-/* A model with the options' classes, which must be set, and its notes, but no
- * network or recipe yet. `options` is full-size. */
+/* A model with the options' classes, which must be set, and its notes, but no network or recipe
+ * yet. `options` is full-size. */
 pcsem_status pcs_model_new(pcsem_context *context, const pcsem_train_options *options,
                            pcsem_model **out);
 

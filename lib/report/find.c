@@ -14,13 +14,13 @@ static pcsem_status start_finder(pcsem_finder *finder, const pcsem_model *model,
     pcsem_find_options *options = &finder->options;
     pcsem_infer_options labelling;
     PCS_TRY(PCS_COPY_SIZED(context, options, given));
-    PCS_TRY(PCS_COPY_SIZED(context, &labelling, options->labelling));
+    PCS_TRY(PCS_COPY_SIZED(context, &labelling, options->infer));
     if (!is_length(options->gap) || !is_length(options->spacing)) {
         return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
                         "a search's gap and spacing must be lengths in metres, not %g and %g",
                         options->gap, options->spacing);
     }
-    options->labelling = NULL;
+    options->infer = NULL;
     options->min_points = options->min_points ? options->min_points : 20;
     options->places = options->places ? options->places : 5;
     labelling.outputs |= PCSEM_OUTPUT_CONFIDENCE;

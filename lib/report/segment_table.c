@@ -110,7 +110,7 @@ static pcsem_status write_table(pcsem_segments *segments, const char *path, bool
         return PCS_FAIL(segments->context, PCSEM_ERROR_ARGUMENT, "a table needs a path");
     }
     const pcsem_graph *graph = NULL;
-    PCS_TRY(pcsem_segments_describe(segments, &graph));
+    PCS_TRY(pcsem_segments_graph(segments, &graph));
     table sheet = {.segments = segments,
                    .lead_names = edges ? "from,to" : "segment,points,x,y,z",
                    .lead = edges ? edge_lead : node_lead,

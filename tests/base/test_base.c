@@ -82,6 +82,29 @@ START_TEST(sized_structs_may_be_shorter_or_longer) {
     FAILS(pcs_copy_sized(context, ours, sizeof ours, longer), PCSEM_ERROR_ARGUMENT, "PCSEM_INIT");
 }
 
+START_TEST(the_library_has_the_version_of_its_headers) {
+    char version[32];
+    pcs_format(context, version, sizeof version, "%d.%d.%d", PCSEM_VERSION_MAJOR,
+               PCSEM_VERSION_MINOR, PCSEM_VERSION_PATCH);
+    ck_assert_str_eq(pcsem_version(), version);
+}
+
+static int read_flag(void *user) {
+    return *(int *)user;
+}
+
+START_TEST(an_extension_can_poll_for_a_cancel) {
+    int stop = 0;
+    pcsem_context *own = NULL;
+    pcsem_context_options options = {.size = sizeof options, .user = &stop, .cancel = read_flag};
+    OK(pcsem_context_create(&own, &options));
+    OK(pcsem_context_poll_cancel(own));
+    stop = 1;
+    ck_assert_int_eq(pcsem_context_poll_cancel(own), PCSEM_ERROR_CANCELLED);
+    ck_assert_str_eq(pcsem_context_error(own), "cancelled");
+    pcsem_context_free(own);
+}
+
 START_TEST(a_name_is_registered_once) {
     struct {
         size_t size;
@@ -110,4 +133,5 @@ START_TEST(bytes_round_trip_and_failures_stick) {
 
 TEST_MAIN(parallel_loops_visit_each_index_once, a_failed_chunk_fails_the_loop,
           a_reset_arena_stops_allocating, sized_structs_may_be_shorter_or_longer,
+          the_library_has_the_version_of_its_headers, an_extension_can_poll_for_a_cancel,
           a_name_is_registered_once, bytes_round_trip_and_failures_stick)

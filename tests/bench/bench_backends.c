@@ -1,7 +1,6 @@
 /* Every back end on its own graphs: large generated ones, the UAI files, and the trained home
  * graphs, the last two beside toulbar2. Writes its working files to the current folder. */
-#include "bench/study.h"
-#include "cornell_data.h"
+#include "bench/cornell_folds.h"
 #include "infer/solve.h"
 #include "support/problems.h"
 #include "support/toulbar2.h"
@@ -110,20 +109,6 @@ static pcsem_status capture(void *user, pcsem_context *owner, pcsem_mrf_scratch 
     return PCSEM_OK;
 }
 
-static pcsem_model *train_without(const cornell_set *set, size_t fold) {
-    pcsem_graph rest[CORNELL_MOST_SCENES];
-    size_t count = 0;
-    for (size_t g = 0; g < set->graph_count; g++) {
-        rest[count] = set->graphs[g];
-        count += g * CORNELL_FOLDS / set->graph_count != fold;
-    }
-    pcsem_learn_options learn = cornell_learning(PCSEM_EDGES_PARSIMONIOUS);
-    pcsem_train_options train = {.size = sizeof train, .learn = &learn, .classes = set->classes};
-    pcsem_model *model = NULL;
-    MUST(pcsem_model_train_graphs(&model, context, rest, count, &train));
-    return model;
-}
-
 typedef struct home_totals {
     double toulbar2;
     double exact;
@@ -182,14 +167,16 @@ static void report_home_graphs(void) {
     MUST(pcsem_register_backend(context, &spy));
     MUST(cornell_read(&set, context, real_data("cornell"), "home"));
     for (size_t fold = 0, g = 0; fold < CORNELL_FOLDS; fold++) {
-        pcsem_model *model = train_without(&set, fold);
-        for (; g * CORNELL_FOLDS / set.graph_count == fold; g++) {
-            int32_t labels[CORNELL_MOST_NODES];
-            MUST(pcsem_model_label_graph(model, context, &set.graphs[g], &options, labels, NULL,
-                                         NULL));
+        pcsem_model *model = train_without(&set, fold, PCSEM_ORACLE_TRWS);
+        pcsem_infer *infer = NULL;
+        MUST(pcsem_infer_create(&infer, context, model, &options));
+        for (; fold_of(&set, g) == fold; g++) {
+            const pcsem_labels *labels = NULL;
+            MUST(pcsem_infer_label_graph(infer, &set.graphs[g], &labels));
             time_home_graph(&home, &totals);
             free_problem(&home);
         }
+        pcsem_infer_free(infer);
         pcsem_model_free(model);
     }
     cornell_free(&set);

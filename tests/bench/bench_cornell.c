@@ -1,7 +1,6 @@
 /* The targets on the home graphs of Koppula et al.: accuracy, attributes, and each back end's
  * precision, recall and time with a model from the relaxed oracle. */
-#include "../../examples/cornell_data.h"
-#include "study.h"
+#include "bench/cornell_folds.h"
 
 #include <stdio.h>
 
@@ -31,19 +30,6 @@ static pcsem_summary validate(const cornell_set *set, pcsem_edge_type edges) {
     return summarise(scores);
 }
 
-static void train_relaxed(const cornell_set *set, size_t fold, pcsem_model **model) {
-    pcsem_graph rest[CORNELL_MOST_SCENES];
-    size_t count = 0;
-    for (size_t g = 0; g < set->graph_count; g++) {
-        rest[count] = set->graphs[g];
-        count += g * CORNELL_FOLDS / set->graph_count != fold;
-    }
-    pcsem_learn_options learn = cornell_learning(PCSEM_EDGES_PARSIMONIOUS);
-    learn.oracle = PCSEM_ORACLE_QPBO;
-    pcsem_train_options train = {.size = sizeof train, .learn = &learn, .classes = set->classes};
-    MUST(pcsem_model_train_graphs(model, context, rest, count, &train));
-}
-
 static void report_solver(const cornell_set *set, pcsem_model *const *models, size_t solver) {
     pcsem_infer_options options = {.size = sizeof options,
                                    .backend = solvers[solver].backend,
@@ -54,14 +40,15 @@ static void report_solver(const cornell_set *set, pcsem_model *const *models, si
     double start = seconds_now();
     for (size_t g = 0; g < set->graph_count; g++) {
         const pcsem_graph *graph = &set->graphs[g];
-        int32_t labels[CORNELL_MOST_NODES];
-        MUST(pcsem_model_label_graph(models[g * CORNELL_FOLDS / set->graph_count], context, graph,
-                                     &options, labels, NULL, NULL));
+        pcsem_infer *infer = NULL;
+        const pcsem_labels *labels = NULL;
+        MUST(pcsem_infer_create(&infer, context, models[fold_of(set, g)], &options));
+        MUST(pcsem_infer_label_graph(infer, graph, &labels));
         for (size_t i = 0; i < graph->node_count; i++) {
             int32_t truth = pcsem_classes_code(set->classes, (size_t)graph->labels[i]);
-            int32_t code = pcsem_classes_code(set->classes, (size_t)labels[i]);
-            MUST(pcsem_scores_add(scores, &truth, &code, 1));
+            MUST(pcsem_scores_add(scores, &truth, &labels->codes[i], 1));
         }
+        pcsem_infer_free(infer);
     }
     double seconds = seconds_now() - start;
     pcsem_summary summary = summarise(scores);
@@ -74,7 +61,7 @@ static void report_solvers(const cornell_set *set) {
     pcsem_model *models[CORNELL_FOLDS];
     double start = seconds_now();
     for (size_t fold = 0; fold < CORNELL_FOLDS; fold++) {
-        train_relaxed(set, fold, &models[fold]);
+        models[fold] = train_without(set, fold, PCSEM_ORACLE_QPBO);
     }
     printf("parsimon with the relaxed oracle: four folds train in %.0f s\n", seconds_now() - start);
     printf("%-19s precision  recall ms a graph (stopped at %g s)\n", "back end and rule",

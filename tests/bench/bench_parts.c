@@ -47,7 +47,7 @@ static double time_stage(const pcsem_scene *scene, pcsem_segment_options options
         MUST(pcsem_segments_create(&segments, context, scene, &options));
         if (describing) {
             start = seconds_now();
-            MUST(pcsem_segments_describe(segments, &graph));
+            MUST(pcsem_segments_graph(segments, &graph));
         }
         best = fmin(best, seconds_now() - start);
         *segment_count = pcsem_segments_get(segments)->segment_count;

@@ -63,9 +63,8 @@ START_TEST(short_options_train_label_and_find) {
 
     pcsem_finder *finder = NULL;
     const pcsem_found *found = NULL;
-    OK(pcsem_finder_create(
-        &finder, context, model,
-        BEFORE(pcsem_find_options, gap, .labelling = EMPTY(pcsem_infer_options))));
+    OK(pcsem_finder_create(&finder, context, model,
+                           BEFORE(pcsem_find_options, gap, .infer = EMPTY(pcsem_infer_options))));
     OK(pcsem_finder_search(finder, scene, pcsem_classes_name(pcsem_model_classes(model), 0),
                            &found));
     ck_assert_mem_eq(found->labels->codes, labels->codes, labels->count * sizeof *labels->codes);
@@ -143,7 +142,7 @@ START_TEST(a_vtable_without_its_optional_calls_works) {
     OK(pcsem_segments_create(
         &segments, context, scene,
         BEFORE(pcsem_segment_options, channels, .node_features = "old", .edge_features = "old")));
-    OK(pcsem_segments_describe(segments, &graph));
+    OK(pcsem_segments_graph(segments, &graph));
     ck_assert(graph->node_width == 1 && graph->node_count > 5 && graph->node_features[5] == 5);
     ck_assert(graph->edge_width == 1 && graph->edge_count > 5 && graph->edge_features[5] == 5);
     pcsem_segments_free(segments);

@@ -65,7 +65,7 @@ START_TEST(the_most_labels_work_with_none_beside_them) {
 static pcsem_status give_one_label(void *user, pcsem_context *given, pcsem_mrf_scratch *scratch,
                                    const pcsem_mrf *problem, const pcsem_mrf_options *options,
                                    pcsem_mrf_result *result) {
-    ck_assert(given == context && options && pcsem_mrf_take(scratch, 100, 8));
+    ck_assert(given == context && options && pcsem_mrf_allocate(scratch, 100, 8));
     for (size_t i = 0; i < problem->node_count; i++) {
         result->labels[i] = *(int32_t *)user;
     }

@@ -103,7 +103,7 @@ START_TEST(masked_columns_never_sway_a_label) {
     lesson.edge_mask = (const uint8_t[]){1, 0};
     for (size_t m = 0; m < PCS_COUNT(maps); m++) {
         pcsem_learn_options options = {
-            .node_map = maps[m], .columns = PCSEM_COLUMNS_SHAPE, .landmarks = 32};
+            .node_map = maps[m], .columns = PCSEM_USE_SHAPE, .landmarks = 32};
         const pcs_network *network = train_on(&arena, lesson, options);
         test_graph test = chain_graph(&arena, 400, 3, 2);
         const int32_t *before = label_with(&arena, network, &test, (pcs_labelling){0});

@@ -6,13 +6,13 @@
 
 static const pcsem_learn_options light = {.size = sizeof light, .effort = 0.1};
 
-/* Codes 10 to 13; the first two are parts of one heavy object. */
+/* Codes 10 to 13, also read from 20 to 23. The first two are parts of one heavy object. */
 static pcsem_classes *new_classes(void) {
     static const char *const names[TEST_CLASSES] = {"a", "b", "c", "d"};
     pcsem_classes *classes = NULL;
     OK(pcsem_classes_create(&classes, context));
     for (size_t k = 0; k < TEST_CLASSES; k++) {
-        OK(pcsem_classes_add(classes, names[k], &(int32_t){10 + (int32_t)k}, 1));
+        OK(pcsem_classes_add(classes, names[k], (int32_t[]){10 + (int32_t)k, 20 + (int32_t)k}, 2));
     }
     for (size_t k = 0; k < 2; k++) {
         OK(pcsem_classes_set_object(classes, k, "thing"));
@@ -30,6 +30,18 @@ static pcsem_model *train_model(const test_graph *data) {
     return model;
 }
 
+/* The result lasts until `*infer` is replaced by the next call, or freed. */
+static const pcsem_labels *label_nodes(pcsem_infer **infer, const pcsem_model *model,
+                                       const test_graph *data, pcsem_infer_options options) {
+    const pcsem_labels *labels = NULL;
+    options.size = sizeof options;
+    pcsem_infer_free(*infer);
+    OK(pcsem_infer_create(infer, context, model, &options));
+    OK(pcsem_infer_label_graph(*infer, &data->graph, &labels));
+    ck_assert_uint_eq(labels->count, data->graph.node_count);
+    return labels;
+}
+
 START_TEST(a_model_of_graphs_is_saved_loaded_and_obeys_options) {
     pcs_arena arena = pcs_arena_new(context);
     test_graph train = chain_graph(&arena, 800, 3, 1);
@@ -38,21 +50,43 @@ START_TEST(a_model_of_graphs_is_saved_loaded_and_obeys_options) {
     OK(pcsem_model_save(model, context, "graphs.model"));
     pcsem_model_free(model);
     OK(pcsem_model_load(&model, context, "graphs.model"));
-    int32_t labels[200];
-    uint32_t attributes[200];
-    OK(pcsem_model_label_graph(model, context, &test.graph, NULL, labels, NULL, attributes));
-    ck_assert_double_gt(share_right(&test, labels), 0.97);
-    ck_assert(attributes[15] == 1 && attributes[25] == 0);
-    pcsem_infer_options options = {
-        .size = sizeof options, .never = &(int32_t){11}, .never_count = 1};
-    OK(pcsem_model_label_graph(model, context, &test.graph, &options, labels, NULL, NULL));
-    ck_assert(labels[15] != 1 && labels[25] == 2);
-    options.min_confidence = 1.5;
-    OK(pcsem_model_label_graph(model, context, &test.graph, &options, labels, NULL, NULL));
-    ck_assert_int_eq(labels[25], PCSEM_UNLABELLED);
+    ck_assert_uint_eq(pcsem_model_describe(model)->class_points[1], 200);
+
+    pcsem_infer *infer = NULL;
+    const pcsem_labels *labels = label_nodes(
+        &infer, model, &test, (pcsem_infer_options){.outputs = PCSEM_OUTPUT_ATTRIBUTES});
+    int32_t indices[200];
+    for (size_t i = 0; i < PCS_COUNT(indices); i++) {
+        indices[i] = labels->codes[i] - 10;
+    }
+    ck_assert_double_gt(share_right(&test, indices), 0.97);
+    ck_assert(labels->attributes[15] == 1 && labels->attributes[25] == 0 && !labels->confidence);
+
+    /* As for scenes, forbidding a code that is only read forbids nothing. */
+    pcsem_infer_options options = {.never = (int32_t[]){11, 22}, .never_count = 2};
+    labels = label_nodes(&infer, model, &test, options);
+    ck_assert(labels->codes[15] != 11 && labels->codes[25] == 12);
+
+    options.outputs = PCSEM_OUTPUT_CONFIDENCE;
+    options.min_confidence = 0.9;
+    labels = label_nodes(&infer, model, &test, options);
+    size_t doubtful = 0;
+    for (size_t i = 0; i < labels->count; i++) {
+        doubtful += labels->confidence[i] < options.min_confidence;
+        ck_assert((labels->codes[i] == PCSEM_UNLABELLED) ==
+                  (labels->confidence[i] < options.min_confidence));
+    }
+    ck_assert(doubtful > 0 && doubtful < labels->count);
+
     test.graph.node_width--;
-    FAILS(pcsem_model_label_graph(model, context, &test.graph, NULL, labels, NULL, NULL),
-          PCSEM_ERROR_DATA, "4 node and 2 edge columns");
+    FAILS(pcsem_infer_label_graph(infer, &test.graph, &labels), PCSEM_ERROR_DATA,
+          "4 node and 2 edge columns");
+    pcsem_infer_free(infer);
+    options = (pcsem_infer_options){.size = sizeof options, .outputs = PCSEM_OUTPUT_HEIGHT};
+    OK(pcsem_infer_create(&infer, context, model, &options));
+    FAILS(pcsem_infer_label_graph(infer, &train.graph, &labels), PCSEM_ERROR_UNSUPPORTED,
+          "heights");
+    pcsem_infer_free(infer);
     pcsem_model_free(model);
     pcs_arena_release(&arena);
 }
@@ -112,6 +146,8 @@ START_TEST(cross_validation_never_learns_from_the_held_out_graph) {
     options.folds = 4;
     FAILS(pcsem_cross_validate_graphs(&scores, context, graphs, 3, &options), PCSEM_ERROR_ARGUMENT,
           "4 folds and 3");
+    FAILS(pcsem_cross_validate_graphs(&scores, context, graphs, 1, NULL), PCSEM_ERROR_ARGUMENT,
+          "holds out whole scenes");
     pcsem_classes_free(classes);
     pcs_arena_release(&arena);
 }

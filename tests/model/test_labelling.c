@@ -107,7 +107,7 @@ START_TEST(given_segments_are_kept_point_for_point) {
     FAILS(pcsem_segments_create(&segments, context, scene, &options), PCSEM_ERROR_DATA, "segment");
     OK(pcsem_scene_set_field(scene, "segment", PCSEM_INT32, points.codes, 0));
     OK(pcsem_segments_create(&segments, context, scene, &options));
-    OK(pcsem_segments_describe(segments, &graph));
+    OK(pcsem_segments_graph(segments, &graph));
     ck_assert(graph->node_count == 3 && graph->edge_count >= 2);
     int32_t *ids = pcsem_segments_allocate(segments, points.count, sizeof *ids);
     OK(pcsem_segments_point_ids(segments, ids));

@@ -309,7 +309,7 @@ static pcsem_status try_parts(const pcsem_scene *scene, const char *segmenter,
     pcsem_segments *segments = NULL;
     const pcsem_graph *graph = NULL;
     pcsem_status status = pcsem_segments_create(&segments, context, scene, &options);
-    status = status == PCSEM_OK ? pcsem_segments_describe(segments, &graph) : status;
+    status = status == PCSEM_OK ? pcsem_segments_graph(segments, &graph) : status;
     pcsem_segments_free(segments);
     return status;
 }

@@ -14,7 +14,7 @@ static pcsem_segments *cut(const cloud *points, double voxel) {
     pcsem_segments *segments = NULL;
     const pcsem_graph *graph = NULL;
     OK(pcsem_segments_create(&segments, context, scene, &options));
-    OK(pcsem_segments_describe(segments, &graph));
+    OK(pcsem_segments_graph(segments, &graph));
     pcsem_scene_free(scene);
     return segments;
 }

@@ -75,7 +75,7 @@ described describe_scene(pcsem_context *owner, const pcsem_scene *scene,
     described result = {.ids = calloc(pcsem_scene_size(scene) + 1, sizeof *result.ids)};
     options.size = sizeof options;
     OK(pcsem_segments_create(&result.segments, owner, scene, &options));
-    OK(pcsem_segments_describe(result.segments, &result.graph));
+    OK(pcsem_segments_graph(result.segments, &result.graph));
     OK(pcsem_segments_point_ids(result.segments, result.ids));
     result.view = pcsem_segments_get(result.segments);
     return result;
