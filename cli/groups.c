@@ -61,15 +61,15 @@ const option_group cutting_options = {
             {"voxel", "METRES", NUMBER, SETTING(segments.voxel), 0, 1e4,
              "The side of a voxel. By default it is chosen from the data."},
             {"channels", "LIST", TEXT, SETTING(segments.channels), 0, 0,
-             "Any of colour,intensity,returns, or none for geometry alone. By default a channel is "
-             "used if it helps."})};
+             "Any of colour,intensity,returns,view, or none for geometry alone. By default a "
+             "channel is used if it helps."})};
 
 const option_group learning_options = {
     "Learning",
     OPTIONS({"patch", "[CLASS=]FILE", PATCH, SETTING(patches), 0, 0,
              "A cloud cut out of the SCENE before it, which labels that scene by position: as "
              "CLASS, a name or a code, or else with its own class field. May be repeated."},
-            {"indoor-attributes", NULL, FLAG, SETTING(attributes), 0, 0,
+            {"indoor-attributes", NULL, FLAG, SETTING(indoor_attributes), 0, 0,
              "Also learn ten attributes, such as furniture and seating, given to the classes by "
              "their names. A class table can list attributes of its own."},
             {"context", "none|potts|associative|object|non-associative|parsimonious", CHOICE,

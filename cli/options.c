@@ -191,8 +191,7 @@ const option *find_option(const command *command, const char *name, size_t lengt
     return NULL;
 }
 
-/* Takes the option at `*next` and its value: "--name value", "--name=value", "-x value", "-xvalue".
- */
+/* Takes the next option and its value: "--name value", "--name=value", "-x value" or "-xvalue". */
 static pcsem_status parse_option(program *program, char ***next) {
     const char *argument = *(*next)++;
     bool is_long = argument[1] == '-';

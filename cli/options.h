@@ -44,6 +44,7 @@ typedef struct settings {
     pcsem_segment_options segments;
     pcsem_learn_options learn;
     code_list unlabelled;
+    int indoor_attributes;
     const char *notes;
     size_t folds;
 

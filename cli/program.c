@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -167,12 +168,25 @@ pcsem_status open_model(program *program) {
                 : pcsem_model_airborne(&program->model, program->context);
 }
 
+/* Read as integers, NaN would become 0, which can be a class. */
+static pcsem_status read_predicted(program *program, const pcsem_scene *scene,
+                                   pcsem_labels *labels) {
+    size_t count = pcsem_scene_size(scene);
+    double *values = take(program, count, sizeof *values);
+    int32_t *codes = take(program, count, sizeof *codes);
+    TRY(pcsem_scene_get_field(scene, program->settings.predicted, PCSEM_FLOAT64, values, 0));
+    for (size_t i = 0; i < count; i++) {
+        bool is_code = values[i] >= 0 && values[i] <= INT32_MAX;
+        codes[i] = is_code ? (int32_t)lround(values[i]) : PCSEM_UNLABELLED;
+    }
+    *labels = (pcsem_labels){.count = count, .codes = codes};
+    return PCSEM_OK;
+}
+
 pcsem_status predict(program *program, const pcsem_scene *scene, pcsem_labels *labels) {
     const settings *settings = &program->settings;
     if (settings->predicted) {
-        int32_t *codes = take(program, pcsem_scene_size(scene), sizeof *codes);
-        *labels = (pcsem_labels){.count = pcsem_scene_size(scene), .codes = codes};
-        return pcsem_scene_get_field(scene, settings->predicted, PCSEM_INT32, codes, 0);
+        return read_predicted(program, scene, labels);
     }
     if (!program->infer) {
         TRY(pcsem_infer_create(&program->infer, program->context, program->model,

@@ -39,8 +39,7 @@ pcsem_status misuse(program *program, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 pcsem_status fail(program *program, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Returns `memory`, or exits if that is NULL. No output is open while the program itself allocates.
- */
+/* Returns `memory`, or exits if that is NULL. No output is open while the program allocates. */
 void *or_exit(void *memory) __attribute__((returns_nonnull));
 /* Zeroed memory that lasts as long as the first scene. */
 void *take(program *program, size_t count, size_t size);

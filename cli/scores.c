@@ -14,6 +14,17 @@ static bool get_score(const pcsem_scores *scores, bool attribute, size_t index, 
                                : pcsem_scores_class(scores, index, score)) == PCSEM_OK;
 }
 
+static bool has_attributes(const pcsem_scores *scores) {
+    const char *name = NULL;
+    pcsem_class_score score;
+    for (size_t i = 0; get_score(scores, true, i, &name, &score); i++) {
+        if (score.truth > 0 || score.predicted > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void report_rows(const pcsem_scores *scores, bool attributes, cJSON *rows) {
     const char *name = NULL;
     pcsem_class_score score;
@@ -52,7 +63,7 @@ static void report_scores(const pcsem_scores *scores, const pcsem_summary *summa
         }
         cJSON_AddItemToArray(matrix, cJSON_CreateDoubleArray(cells, (int)count));
     }
-    if (summary->attribute_recall > 0) {
+    if (has_attributes(scores)) {
         cJSON_AddNumberToObject(report, "attribute_precision", summary->attribute_precision);
         cJSON_AddNumberToObject(report, "attribute_recall", summary->attribute_recall);
         report_rows(scores, true, cJSON_AddArrayToObject(report, "attributes"));
@@ -134,7 +145,7 @@ pcsem_status print_scores(program *program, bool with_confusion) {
            100 * summary.micro_precision, 100 * summary.micro_recall);
     printf("%-*s %11s %10.1f %7.1f %7.1f\n", width, "macro average", "",
            100 * summary.macro_precision, 100 * summary.macro_recall, 100 * summary.mean_iou);
-    if (summary.attribute_recall > 0) {
+    if (has_attributes(scores)) {
         putchar('\n');
         print_rows(scores, true, width);
         printf("%-*s %11s %10.1f %7.1f\n", width, "micro average", "",

@@ -20,10 +20,21 @@ static bool is_code(const char *text) {
     return *text && strlen(text) < 10 && text[strspn(text, "0123456789")] == '\0';
 }
 
-/* Without --classes, the names of patches make the table, with the codes 1, 2 and so on. */
+/* 1, 2 and so on, but for the codes that LAS keeps for noise. */
+static int32_t next_code(int32_t code) {
+    enum {
+        LOW_NOISE = 7,
+        HIGH_NOISE = 18
+    };
+    code++;
+    return code + (code == LOW_NOISE || code == HIGH_NOISE);
+}
+
+/* Without --classes, the names of patches make the table. */
 static pcsem_status name_classes(program *program) {
     const patch_list *patches = &program->settings.patches;
     size_t named = 0;
+    int32_t code = 0;
     for (size_t i = 0; i < patches->count; i++) {
         const char *name = patch_class(program, patches->arguments[i]);
         if (!name || is_code(name)) {
@@ -33,7 +44,7 @@ static pcsem_status name_classes(program *program) {
             TRY(pcsem_classes_create(&program->classes, program->context));
         }
         if (pcsem_classes_named(program->classes, name) < 0) {
-            int32_t code = (int32_t)pcsem_classes_count(program->classes) + 1;
+            code = next_code(code);
             TRY(pcsem_classes_add(program->classes, name, &code, 1));
         }
     }
@@ -95,7 +106,7 @@ pcsem_status prepare_training(program *program, pcsem_train_options *options) {
         TRY(read_scene(program, settings->operands[i]));
         TRY(apply_patches(program));
     }
-    if (settings->attributes) {
+    if (settings->indoor_attributes) {
         if (!program->classes) {
             return misuse(program, "--indoor-attributes needs the names in --classes");
         }

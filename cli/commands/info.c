@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Adds the word that chooses `value` with the option `name`, so that a report reads as options do.
- */
+/* Adds the word that chooses `value` with the option `name`, so that reports read as options do. */
 static void add_choice(cJSON *report, const char *name, int value) {
     const option *option = find_option(&train_command, name, strlen(name));
     const char *word = option->value;

@@ -54,19 +54,27 @@ uint32_t pcs_mix_colours(uint32_t from, uint32_t to, float share) {
     return mixed;
 }
 
-static void put_pixel(pcs_canvas *canvas, int x, int y, uint32_t colour) {
+uint32_t pcs_ramp_colour(const uint32_t ramp[PCS_RAMP_KEYS], float share) {
+    float place = fminf(fmaxf(share, 0), 1) * (PCS_RAMP_KEYS - 1);
+    int key = PCS_MIN((int)place, PCS_RAMP_KEYS - 2);
+    return pcs_mix_colours(ramp[key], ramp[key + 1], place - (float)key);
+}
+
+void pcs_canvas_blend(pcs_canvas *canvas, int x, int y, uint32_t colour, float opacity) {
     if (x >= 0 && x < canvas->width && y >= 0 && y < canvas->height) {
         uint8_t *pixel = canvas->rgb + 3 * ((size_t)y * (size_t)canvas->width + (size_t)x);
-        pixel[0] = (uint8_t)(colour >> 16);
-        pixel[1] = (uint8_t)(colour >> 8);
-        pixel[2] = (uint8_t)colour;
+        uint32_t under = (uint32_t)(pixel[0] << 16 | pixel[1] << 8 | pixel[2]);
+        uint32_t mixed = pcs_mix_colours(under, colour, opacity);
+        pixel[0] = (uint8_t)(mixed >> 16);
+        pixel[1] = (uint8_t)(mixed >> 8);
+        pixel[2] = (uint8_t)mixed;
     }
 }
 
 void pcs_canvas_fill(pcs_canvas *canvas, pcs_area area, uint32_t colour) {
     for (int y = area.top; y < area.top + area.height; y++) {
         for (int x = area.left; x < area.left + area.width; x++) {
-            put_pixel(canvas, x, y, colour);
+            pcs_canvas_blend(canvas, x, y, colour, 1);
         }
     }
 }
@@ -105,7 +113,7 @@ static void draw_glyph(pcs_canvas *canvas, const char *glyph, float left, int to
                                                10 - ((float)y + 0.5F) / unit);
             float ink = fminf((0.45F - distance) * unit + 0.5F, 1);
             if (ink > 0) {
-                put_pixel(canvas, x, top + y, pcs_mix_colours(PCS_PAPER, PCS_INK, ink));
+                pcs_canvas_blend(canvas, x, top + y, PCS_INK, ink);
             }
         }
     }

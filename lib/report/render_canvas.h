@@ -7,7 +7,8 @@
 
 enum {
     PCS_PAPER = 0xffffff,
-    PCS_INK = 0x30343c
+    PCS_INK = 0x30343c,
+    PCS_RAMP_KEYS = 5
 };
 
 typedef struct pcs_canvas {
@@ -26,6 +27,11 @@ typedef struct pcs_area {
 /* From `from` at 0 to `to` at 1. */
 uint32_t pcs_mix_colours(uint32_t from, uint32_t to, float share);
 
+/* From the first key at 0 to the last at 1. */
+uint32_t pcs_ramp_colour(const uint32_t ramp[PCS_RAMP_KEYS], float share);
+
+/* Lays a colour over a pixel. */
+void pcs_canvas_blend(pcs_canvas *canvas, int x, int y, uint32_t colour, float opacity);
 void pcs_canvas_fill(pcs_canvas *canvas, pcs_area area, uint32_t colour);
 
 /* Writes UTF-8 text on a line of `size` pixels whose top left corner is given, and returns its

@@ -10,16 +10,14 @@ enum {
     CHUNK = 1024,
     NO_VALUE = 0xb8b8b8,
     RIGHT = 0xe6e8ec,
-    BRIGHTEST = 228, /* So that white surfaces show against the paper. */
-    RAMP_KEYS = 5
+    BRIGHTEST = 228 /* So that white surfaces show against the paper. */
 };
 
-/* Both rise steadily in lightness, or towards it, so that they read without telling red from green.
- */
-static const uint32_t elevation_ramp[RAMP_KEYS] = {0x483880, 0x3470a0, 0x28a890, 0x88cc50,
-                                                   0xf8e440};
-static const uint32_t confidence_ramp[RAMP_KEYS] = {0x800028, 0xd83828, 0xf89840, 0xf0e0a0,
-                                                    0x88b8e0};
+/* Both can be read by lightness, without telling red from green. */
+static const uint32_t elevation_ramp[PCS_RAMP_KEYS] = {0x483880, 0x3470a0, 0x28a890, 0x88cc50,
+                                                       0xf8e440};
+static const uint32_t confidence_ramp[PCS_RAMP_KEYS] = {0x800028, 0xd83828, 0xf89840, 0xf0e0a0,
+                                                        0x88b8e0};
 
 typedef struct painter {
     pcsem_context *context;
@@ -50,18 +48,6 @@ static pcsem_status read_codes(const painter *job, const int32_t **out) {
     PCS_NEW(job->context, job->arena, codes, job->scene->count);
     *out = codes;
     return pcsem_scene_get_labels(job->scene, codes);
-}
-
-/* Both have four bytes a value. */
-static pcsem_status read_field(const painter *job, const char *name, pcsem_type type,
-                               const void **values) {
-    if (*values) {
-        return PCSEM_OK;
-    }
-    int32_t *copy = NULL;
-    PCS_NEW(job->context, job->arena, copy, job->scene->count);
-    *values = copy;
-    return pcsem_scene_get_field(job->scene, name, type, copy, 0);
 }
 
 /* The entry after the classes is for no class. Right points are grey, so errors must not be. */
@@ -186,41 +172,47 @@ static pcsem_status paint_errors(painter *job) {
 }
 
 static pcsem_status paint_segments(const painter *job) {
-    const void *values = job->options.segments;
-    PCS_TRY(read_field(job, "segment", PCSEM_INT32, &values));
-    const int32_t *segments = values;
+    const int32_t *given = job->options.segments;
+    double *field = NULL; /* Its ids may be NaN, or beyond 31 bits. */
+    if (!given) {
+        PCS_NEW(job->context, job->arena, field, job->scene->count);
+        PCS_TRY(pcsem_scene_get_field(job->scene, "segment", PCSEM_FLOAT64, field, 0));
+    }
     for (size_t i = 0; i < job->scene->count; i++) {
-        uint32_t random = (uint32_t)pcs_hash((uint64_t)segments[i] + 1);
-        job->stage->spots[i].colour =
-            segments[i] < 0 ? NO_VALUE : pcs_mix_colours(random, PCS_PAPER, 0.2F);
+        double id = given ? given[i] : field[i];
+        uint32_t colour = NO_VALUE;
+        if (id >= 0) {
+            uint32_t random = (uint32_t)pcs_hash((uint64_t)PCS_MIN(id, 0x1p63) + 1);
+            colour = pcs_mix_colours(random, PCS_PAPER, 0.2F);
+        }
+        job->stage->spots[i].colour = colour;
     }
     set_caption(job, "One colour a segment");
     return PCSEM_OK;
 }
 
 static uint32_t ramp_colour(const uint32_t *ramp, float share) {
-    if (isnan(share)) {
-        return NO_VALUE;
-    }
-    float place = fminf(fmaxf(share, 0), 1) * (RAMP_KEYS - 1);
-    int key = PCS_MIN((int)place, RAMP_KEYS - 2);
-    return pcs_mix_colours(ramp[key], ramp[key + 1], place - (float)key);
+    return isnan(share) ? NO_VALUE : pcs_ramp_colour(ramp, share);
 }
 
 static void describe_ramp(const painter *job, const uint32_t *ramp, double low, double high) {
-    job->legend->count = RAMP_KEYS;
-    for (int key = 0; key < RAMP_KEYS; key++) {
+    job->legend->count = PCS_RAMP_KEYS;
+    for (int key = 0; key < PCS_RAMP_KEYS; key++) {
         pcs_legend_entry *entry = &job->legend->entries[key];
         entry->colour = ramp[key];
         pcs_format(job->context, entry->text, sizeof entry->text, "%.2f",
-                   low + (high - low) * key / (RAMP_KEYS - 1));
+                   low + (high - low) * key / (PCS_RAMP_KEYS - 1));
     }
 }
 
 static pcsem_status paint_confidence(const painter *job) {
-    const void *values = job->options.confidence;
-    PCS_TRY(read_field(job, "confidence", PCSEM_FLOAT32, &values));
-    const float *confidence = values;
+    const float *confidence = job->options.confidence;
+    if (!confidence) {
+        float *field = NULL;
+        PCS_NEW(job->context, job->arena, field, job->scene->count);
+        PCS_TRY(pcsem_scene_get_field(job->scene, "confidence", PCSEM_FLOAT32, field, 0));
+        confidence = field;
+    }
     for (size_t i = 0; i < job->scene->count; i++) {
         job->stage->spots[i].colour = ramp_colour(confidence_ramp, confidence[i]);
     }

@@ -10,7 +10,7 @@ import unittest
 from collections import Counter
 from pathlib import Path
 
-from support import LIGHT, ProgramTest, agreement, read_ply, write_ply
+from support import LIGHT, Cloud, ProgramTest, agreement, read_ply, write_ply
 
 
 def picture_width(path: str) -> int:
@@ -102,6 +102,15 @@ class Train(ProgramTest):
             report = self.report(f"train -o a.model {LIGHT} site.ply {options}")
             self.assertEqual({row["code"]: row["points"] for row in report["classes"]}, codes)
 
+    def test_named_patches_avoid_the_codes_of_las_noise(self) -> None:
+        cloud = read_ply("site.ply")
+        patches = ""
+        for i in range(8):
+            write_ply(f"patch-{i}.ply", cloud, list(range(100 * i, 100 * i + 100)))
+            patches += f" --patch kind{i}=patch-{i}.ply"
+        report = self.report(f"train -o a.model {LIGHT} site.ply {patches}")
+        self.assertEqual([row["code"] for row in report["classes"]], [1, 2, 3, 4, 5, 6, 8, 9])
+
     def test_attributes_are_trained_written_and_scored(self) -> None:
         classes = "--classes room-classes.txt --indoor-attributes"
         self.assertIn("attributes", self.report(f"train -o a.model {LIGHT} {classes} room-1.ply"))
@@ -126,6 +135,13 @@ class Evaluate(ProgramTest):
         self.assertIn(f"mIoU {100 * report['miou']:.1f},", text)
         self.label("--field guess")
         self.assertEqual(self.report("eval --predicted guess out.ply")["miou"], report["miou"])
+
+    def test_a_prediction_of_nan_is_no_class(self) -> None:
+        Path("two.txt").write_text("0 air\n1 land\n")
+        cloud: Cloud = {axis: [0, 1, 2] for axis in "xyz"}
+        write_ply("a.ply", cloud | {"label": [0, 0, 1], "guess": [0, math.nan, 1]})
+        report = self.report("eval --classes two.txt --predicted guess a.ply")
+        self.assertEqual((report["undecided"], report["confusion"]), (1, [[1, 0], [0, 1]]))
 
     def test_scenes_are_pooled_and_classes_merged(self) -> None:
         Path("two.txt").write_text("1,2 ground\n3,4,5,6,7,8 object\n")
@@ -157,6 +173,19 @@ class Segment(ProgramTest):
             votes = Counter(zip(cloud["segment"], cloud["label"]))
             most = {own: count for (own, _), count in reversed(votes.most_common()) if own >= 0}
             self.assertAlmostEqual(report["best_accuracy"], sum(most.values()) / 6000, places=3)
+
+    def test_given_ids_may_be_large_or_nan(self) -> None:
+        cloud: Cloud = {axis: [0, 1, 2, 3, 4] for axis in "xyz"}
+        given = "segment --method given --voxel 0.5 -o out.ply a.ply"
+        write_ply("a.ply", cloud | {"segment": [0, math.nan, 2**31, 2**32 - 1, -1]})
+        self.succeeds(given)
+        self.assertEqual(read_ply("out.ply")["segment"], [0, -1, 1, 2, -1])
+        for name in ("a", "b"):
+            self.succeeds(f"render --by segment --width 200 -o {name}.png a.ply")
+            write_ply("a.ply", cloud | {"segment": [0, -1, 2**31, 2**32 - 1, -1]})
+        self.assertEqual(Path("a.png").read_bytes(), Path("b.png").read_bytes())
+        write_ply("a.ply", cloud | {"segment": [0, 1, 2, 3, 2**32]})
+        self.fails(given, "point 4 has the segment 4294967296")
 
     def test_an_unlabelled_scene_has_no_score(self) -> None:
         self.assertNotIn("best_miou", self.report("segment -o out.ply site.ply"))
