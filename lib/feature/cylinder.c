@@ -95,7 +95,7 @@ static void describe_tally(const tally *totals, float *row) {
     float weight = PCS_MAX(sum_lanes(totals->weight), 1.0F);
     float mean = sum_lanes(totals->sum) / weight;
     float variance = sum_lanes(totals->squares) / weight - mean * mean;
-    row[0] = asinhf(0 - lowest);
+    row[0] = asinhf(fabsf(lowest));
     row[1] = asinhf(highest);
     row[2] = asinhf(mean);
     row[3] = asinhf(sqrtf(PCS_MAX(variance, 0.0F)));

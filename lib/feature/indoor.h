@@ -7,8 +7,7 @@
 
 enum {
     PCS_PLACE_HEIGHT,
-    PCS_PLACE_MARGIN,
-    PCS_PLACE_WIDTH
+    PCS_PLACE_MARGIN
 };
 
 /* Those of "arrangement" come first in its rows. */

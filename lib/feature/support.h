@@ -14,8 +14,7 @@ typedef struct pcs_support {
     float radius;
 } pcs_support;
 
-/* A support radius in metres, from the first two parameters: "radius", or if that is 0, "voxels".
- */
+/* In metres, from the first two parameters: "radius", or if that is 0, "voxels". */
 static inline double pcs_support_radius(const pcsem_setup *setup) {
     return setup->parameters[0] > 0 ? PCS_MAX(setup->parameters[0], setup->voxel)
                                     : setup->parameters[1] * setup->voxel;

@@ -79,8 +79,7 @@ void pcs_field_labels(const pcs_field *field, size_t problem_nodes, int32_t *lab
 
 double pcs_part_energy(const pcs_field *field, const pcs_part *part, const uint32_t *choices);
 
-/* Takes field->trial as the part's labelling if `energy`, which is its energy, is an improvement.
- */
+/* Takes field->trial as the part's labelling if its energy, which is given, is an improvement. */
 void pcs_part_offer(const pcs_field *field, pcs_part *part, double energy);
 
 /* Float costs cannot tell energies apart that are closer than this share. */

@@ -23,7 +23,7 @@ static float share(const pcs_field *field, const pcs_node *node, uint32_t choice
     return pcs_node_weight(node) * pcs_node_beliefs(field, node)[choice];
 }
 
-float pcs_moved_node_cost(const pcs_field *field, const pcs_node *node, uint32_t choice) {
+static float moved_node_cost(const pcs_field *field, const pcs_node *node, uint32_t choice) {
     if (is_forbidden(field, node, choice)) {
         return INFINITY;
     }
@@ -109,7 +109,7 @@ static float narrowed_cost(pcs_narrowing how, uint32_t place, uint32_t choice) {
     if (choice >= node->count || (place == how.fixed_place && choice != how.fixed_choice)) {
         return INFINITY;
     }
-    float cost = pcs_moved_node_cost(how.field, node, choice);
+    float cost = moved_node_cost(how.field, node, choice);
     for (uint32_t a = node->first_arc; how.kept && a < node->end_arc; a++) {
         if (!is_kept(how, how.field->arcs[a].other)) {
             cost += pcs_least_arc_cost(how.field, place, a, choice);

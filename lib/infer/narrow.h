@@ -25,8 +25,7 @@ void pcs_adopt(pcs_narrowing how, const pcs_field *child);
  * choices are left. */
 size_t pcs_forbid_hopeless(const pcs_field *field, const pcs_part *part, double limit);
 
-/* The terms of the energy after the messages have moved costs between them. */
-float pcs_moved_node_cost(const pcs_field *field, const pcs_node *node, uint32_t choice);
+/* An arc's term of the energy, after the messages have moved costs between the terms. */
 float pcs_moved_arc_cost(const pcs_field *field, uint32_t place, uint32_t arc, uint32_t choice,
                          uint32_t other_choice);
 /* The least of those over the other node's choices. */

@@ -20,7 +20,6 @@
 #include <glpk.h>
 #include <limits.h>
 #include <setjmp.h>
-
 #include <string.h>
 
 enum {

@@ -1,36 +1,32 @@
 /* The heat map: each column of the grid in the colour of its best score, seen from above. */
 #include "report/finder.h"
 
+#include "base/threads.h"
 #include "io/image.h"
+#include "report/render_canvas.h"
 #include "segment/search.h"
 
 #include <math.h>
 
 enum {
     LONG_SIDE = 800,
-    RING_RADIUS = 12
+    RING_RADIUS = 12,
+    OUTSIDE = 0x2e2e32,
+    UPRIGHT = 0xffffff,
+    RING = 0x00e6ff
 };
 
-static const pcs_vec outside = {46, 46, 50, 0};
-static const pcs_vec upright = {255, 255, 255, 0};
-static const pcs_vec ring = {0, 230, 255, 0};
-static const pcs_vec ramp[] = {
-    {8, 6, 40, 0}, {84, 20, 110, 0}, {186, 54, 86, 0}, {248, 140, 20, 0}, {252, 240, 110, 0}};
+static const uint32_t ramp[PCS_RAMP_KEYS] = {0x080628, 0x54146e, 0xba3656, 0xf88c14, 0xfcf06e};
 
 typedef struct picture {
     const pcs_heat *heat;
     float pixel; /* Metres. */
-    size_t width;
-    size_t height;
-    uint8_t *rgb;
+    pcs_canvas *canvas;
 } picture;
 
-static void paint(const picture *map, size_t x, size_t y, pcs_vec colour, float opacity) {
-    uint8_t *pixel = map->rgb + 3 * ((map->height - 1 - y) * map->width + x);
-    for (int channel = 0; channel < 3; channel++) {
-        pixel[channel] =
-            (uint8_t)(opacity * colour[channel] + (1 - opacity) * (float)pixel[channel]);
-    }
+/* Here y runs up the picture. */
+static void paint(const picture *map, int x, int y, uint32_t colour, float opacity) {
+    pcs_canvas_blend(map->canvas, x, map->canvas->height - 1 - y, colour, opacity);
 }
 
 /* A local position in pixels. */
@@ -38,14 +34,7 @@ static pcs_vec project(const picture *map, pcs_vec position) {
     return (position - map->heat->corner + map->heat->spacing / 2) / map->pixel;
 }
 
-static pcs_vec heat_colour(float share) {
-    const size_t last = PCS_COUNT(ramp) - 1;
-    float position = share * (float)last;
-    size_t step = PCS_MIN((size_t)position, last - 1);
-    return ramp[step] + (ramp[step + 1] - ramp[step]) * (position - (float)step);
-}
-
-static size_t column_under(const picture *map, size_t pixel, int axis) {
+static size_t column_under(const picture *map, int pixel, int axis) {
     size_t column = (size_t)(((float)pixel + 0.5F) * map->pixel / map->heat->spacing);
     return PCS_MIN(column, map->heat->size[axis] - 1);
 }
@@ -59,23 +48,23 @@ static void draw_scores(const picture *map, float *columns) {
             columns[column] = fmaxf(columns[column], heat->scores[layer * area + column]);
         }
     }
-    for (size_t y = 0; y < map->height; y++) {
+    for (int y = 0; y < map->canvas->height; y++) {
         const float *row = columns + column_under(map, y, 1) * heat->size[0];
-        for (size_t x = 0; x < map->width; x++) {
+        for (int x = 0; x < map->canvas->width; x++) {
             float share = row[column_under(map, x, 0)];
-            paint(map, x, y, isnan(share) ? outside : heat_colour(share), 1);
+            paint(map, x, y, isnan(share) ? OUTSIDE : pcs_ramp_colour(ramp, share), 1);
         }
     }
 }
 
 static void draw_dot(const picture *map, pcs_vec centre, int radius, float opacity) {
+    /* A stray voxel can lie beyond what an int holds. */
+    if (PCS_MAX(fabsf(centre[0]), fabsf(centre[1])) > 2 * LONG_SIDE) {
+        return;
+    }
     for (int down = -radius; down <= radius; down++) {
         for (int across = -radius; across <= radius; across++) {
-            float x = centre[0] + (float)across;
-            float y = centre[1] + (float)down;
-            if (x >= 0 && x < (float)map->width && y >= 0 && y < (float)map->height) {
-                paint(map, (size_t)x, (size_t)y, upright, opacity);
-            }
+            paint(map, (int)centre[0] + across, (int)centre[1] + down, UPRIGHT, opacity);
         }
     }
 }
@@ -95,12 +84,12 @@ static void draw_uprights(const picture *map, const pcsem_segments *segments) {
 
 static void draw_ring(const picture *map) {
     pcs_vec centre = project(map, pcs_heat_position(map->heat, map->heat->best));
-    for (size_t y = 0; y < map->height; y++) {
-        for (size_t x = 0; x < map->width; x++) {
+    for (int y = 0; y < map->canvas->height; y++) {
+        for (int x = 0; x < map->canvas->width; x++) {
             pcs_vec offset = {(float)x - centre[0], (float)y - centre[1], 0, 0};
             float cover = 2 - fabsf(sqrtf(pcs_dot(offset, offset)) - RING_RADIUS);
             if (cover > 0) {
-                paint(map, x, y, ring, PCS_MIN(cover, 1.0F));
+                paint(map, x, y, RING, PCS_MIN(cover, 1.0F));
             }
         }
     }
@@ -109,17 +98,17 @@ static void draw_ring(const picture *map) {
 static pcsem_status write_heatmap(pcsem_finder *finder, const char *path) {
     const pcs_heat *heat = &finder->heat;
     size_t longest = PCS_MAX(heat->size[0], heat->size[1]);
-    picture map = {.heat = heat,
-                   .pixel = heat->spacing * (float)longest / LONG_SIDE,
-                   .width = (heat->size[0] * LONG_SIDE + longest - 1) / longest,
-                   .height = (heat->size[1] * LONG_SIDE + longest - 1) / longest};
+    size_t width = pcs_chunks(heat->size[0] * LONG_SIDE, longest);
+    size_t height = pcs_chunks(heat->size[1] * LONG_SIDE, longest);
+    pcs_canvas canvas = {.width = (int)width, .height = (int)height};
+    picture map = {heat, heat->spacing * (float)longest / LONG_SIDE, &canvas};
     float *columns = NULL;
     PCS_NEW(finder->context, &finder->arena, columns, heat->size[0] * heat->size[1]);
-    PCS_NEW_ZEROED(finder->context, &finder->arena, map.rgb, 3 * map.width * map.height);
+    PCS_NEW_ZEROED(finder->context, &finder->arena, canvas.rgb, 3 * width * height);
     draw_scores(&map, columns);
     draw_uprights(&map, &finder->infer->segments);
     draw_ring(&map);
-    return pcs_write_png(finder->context, path, map.rgb, map.width, map.height);
+    return pcs_write_png(finder->context, path, canvas.rgb, width, height);
 }
 
 pcsem_status pcsem_finder_write_heatmap(pcsem_finder *finder, const char *path) {

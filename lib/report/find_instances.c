@@ -33,8 +33,7 @@ static pcsem_status join_segments(pcsem_finder *finder, uint32_t *roots) {
     PCS_NEW(finder->context, &finder->arena, chosen, count);
     for (uint32_t segment = 0; segment < count; segment++) {
         int32_t label = labelling->labels[segment];
-        chosen[segment] = label >= 0 && finder->wanted[label] &&
-                          labelling->confidence[segment] >= finder->infer->options.min_confidence;
+        chosen[segment] = label >= 0 && finder->wanted[label];
         roots[segment] = segment;
     }
     double gap = finder->options.gap > 0 ? finder->options.gap : 3.0 * segments->voxels.size;

@@ -7,9 +7,6 @@
 
 #include <pcsem/render.h>
 
-/* Degrees are drawn as if they were this many metres. */
-#define PCS_METRES_PER_DEGREE 111320.0
-
 typedef struct pcs_spot {
     float position[3]; /* Upright, about the scene's middle; x is NaN if it is not drawn. */
     uint32_t colour;
@@ -46,8 +43,6 @@ pcsem_status pcs_stage_build(pcs_stage *stage, const pcsem_scene *scene, bool wh
 /* A position along the axes of the box. */
 void pcs_stage_align(const pcs_stage *stage, const float position[3], float out[3]);
 float pcs_stage_spacing(const pcs_stage *stage, const float aligned[3]);
-/* The value that `share` of the values are under. Sorts them. */
-float pcs_sorted_share(float *values, size_t count, double share);
 
 typedef struct pcs_legend_entry {
     uint32_t colour;

@@ -23,6 +23,7 @@ static const double stray_share = 0.002;
 static const float shell = 0.25F;
 static const float lowest_room = 2;
 static const float highest_room = 7;
+static const double metres_per_degree = 111320;
 
 typedef struct upright_job {
     const pcsem_scene *scene;
@@ -35,7 +36,8 @@ static int compare_floats(const void *a, const void *b) {
     return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
 }
 
-float pcs_sorted_share(float *values, size_t count, double share) {
+/* The value that `share` of the values are under. Sorts them. */
+static float quantile(float *values, size_t count, double share) {
     qsort(values, count, sizeof *values, compare_floats);
     return count > 0 ? values[(size_t)lround(share * (double)(count - 1))] : 0;
 }
@@ -77,7 +79,7 @@ static void find_middle(upright_job *job) {
         for (size_t i = 0; i < count; i++) {
             values[i] = (float)found[i][axis];
         }
-        job->middle[axis] = pcs_sorted_share(values, count, 0.5);
+        job->middle[axis] = quantile(values, count, 0.5);
     }
 }
 
@@ -93,8 +95,8 @@ static void choose_axes(upright_job *job) {
         job->axes[1][i] = up[(i + 1) % 3] * x[(i + 2) % 3] - up[(i + 2) % 3] * x[(i + 1) % 3];
     }
     if (job->scene->degrees) {
-        job->axes[0][0] *= PCS_METRES_PER_DEGREE * cos(job->middle[1] * M_PI / 180);
-        job->axes[1][1] *= PCS_METRES_PER_DEGREE;
+        job->axes[0][0] *= metres_per_degree * cos(job->middle[1] * M_PI / 180);
+        job->axes[1][1] *= metres_per_degree;
     }
 }
 
@@ -130,8 +132,8 @@ static float measure_box(pcs_stage *stage, int angle, size_t step, float *values
             pcs_stage_align(stage, stage->sample[i].position, aligned);
             values[count++] = aligned[axis];
         }
-        stage->low[axis] = pcs_sorted_share(values, count, stray_share);
-        stage->high[axis] = pcs_sorted_share(values, count, 1 - stray_share);
+        stage->low[axis] = quantile(values, count, stray_share);
+        stage->high[axis] = quantile(values, count, 1 - stray_share);
     }
     return (stage->high[0] - stage->low[0]) * (stage->high[1] - stage->low[1]);
 }

@@ -2,7 +2,7 @@
 #include <pcsem/report.h>
 
 #include "base/threads.h"
-#include "io/output.h"
+#include "io/writer.h"
 #include "report/coordinates.h"
 
 #include <string.h>
@@ -43,26 +43,19 @@ static int edge_lead(const pcsem_segments *segments, size_t row, char *out) {
 }
 
 /* A custom feature names its own columns, and a spreadsheet must still read each as one text. */
-static pcsem_status write_name(pcs_output *output, const char *name) {
-    char text[2 * sizeof(pcsem_column) + 4] = ",";
-    size_t length = 1;
-    bool quoted = strpbrk(name, ",\"\r\n") != NULL;
-    if (quoted) {
-        text[length++] = '"';
+static pcsem_status write_heading(pcs_output *output, const table *sheet) {
+    pcsem_context *context = sheet->segments->context;
+    pcs_buffer line = pcs_buffer_new(context);
+    pcs_buffer_append(&line, sheet->lead_names, strlen(sheet->lead_names));
+    for (size_t column = 0; column < sheet->width; column++) {
+        pcs_buffer_append(&line, ",", 1);
+        pcs_print_cell(&line, pcs_text_of(sheet->column(sheet->segments, column)));
     }
-    if (name[0] && strchr("=+-@\t\r", name[0])) {
-        text[length++] = '\'';
-    }
-    for (; *name; name++) {
-        if (*name == '"') {
-            text[length++] = '"';
-        }
-        text[length++] = *name;
-    }
-    if (quoted) {
-        text[length++] = '"';
-    }
-    return pcs_output_write(output, text, length);
+    pcs_buffer_append(&line, "\n", 1);
+    pcsem_status status =
+        line.failed ? PCS_OUT_OF_MEMORY(context) : pcs_output_write(output, line.data, line.size);
+    pcs_buffer_release(&line);
+    return status;
 }
 
 static pcsem_status format_rows(void *data, pcs_span span) {
@@ -83,11 +76,7 @@ static pcsem_status format_rows(void *data, pcs_span span) {
 static pcsem_status write_rows(pcs_output *output, pcs_arena *scratch, table *sheet) {
     const size_t rows_at_once = (size_t)CHUNKS_AT_ONCE * CHUNK_ROWS;
     pcsem_context *context = sheet->segments->context;
-    PCS_TRY(pcs_output_write(output, sheet->lead_names, strlen(sheet->lead_names)));
-    for (size_t column = 0; column < sheet->width; column++) {
-        PCS_TRY(write_name(output, sheet->column(sheet->segments, column)));
-    }
-    PCS_TRY(pcs_output_write(output, "\n", 1));
+    PCS_TRY(write_heading(output, sheet));
     for (size_t chunk = 0; chunk < CHUNKS_AT_ONCE; chunk++) {
         PCS_NEW(context, scratch, sheet->texts[chunk],
                 CHUNK_ROWS * (LEAD_SIZE + sheet->width * NUMBER_SIZE));

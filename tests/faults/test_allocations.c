@@ -25,8 +25,7 @@ static void release(void *user, void *memory) {
     free(memory);
 }
 
-/* Under AddressSanitizer every piece of an arena is an allocation: too many to take each in turn.
- */
+/* Under AddressSanitizer every piece of an arena is an allocation: too many to fail each. */
 static size_t next_to_fail(size_t failing) {
     return failing + 1 + (PCS_ADDRESS_SANITIZER ? failing / 4 : 0);
 }
