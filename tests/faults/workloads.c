@@ -9,6 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    STREET_POINTS = 1500
+};
+
 static const pcsem_learn_options light_learning = {
     .size = sizeof light_learning, .c = 1, .tolerance = 0.5, .effort = 1e-4, .landmarks = 8};
 
@@ -17,6 +21,7 @@ typedef struct handles {
     pcsem_context *own;
     pcsem_classes *classes;
     pcsem_scene *scene;
+    pcsem_scene *patch;
     pcsem_model *model;
     pcsem_infer *infer;
     pcsem_segments *segments;
@@ -35,6 +40,7 @@ pcsem_status run_workload(const workload *job, pcsem_context *own) {
     pcsem_infer_free(made.infer);
     pcsem_model_free(made.model);
     pcsem_scene_free(made.scene);
+    pcsem_scene_free(made.patch);
     pcsem_classes_free(made.classes);
     return status;
 }
@@ -96,6 +102,44 @@ static pcsem_status segment(handles *made, const workload *job) {
     return pcsem_segments_write_nodes(made->segments, job->output);
 }
 
+static pcsem_status apply_patch(handles *made, const workload *job) {
+    PCS_TRY(pcsem_scene_read(&made->scene, made->own, "street.ply", NULL));
+    PCS_TRY(pcsem_scene_read(&made->patch, made->own, job->argument, NULL));
+    const pcsem_scene *patch = made->patch;
+    PCS_TRY(pcsem_scene_apply_patches(made->scene, &patch, NULL, 1, NULL));
+    return pcsem_scene_write(made->scene, job->output, NULL);
+}
+
+/* Cuts the street along its classes. */
+static pcsem_status take_given_segments(handles *made, const workload *job) {
+    pcsem_segment_options options = {.size = sizeof options, .segmenter = "given", .voxel = 1};
+    int32_t ids[STREET_POINTS];
+    PCS_TRY(pcsem_scene_read(&made->scene, made->own, "street.ply", NULL));
+    PCS_TRY(pcsem_scene_get_labels(made->scene, ids));
+    PCS_TRY(pcsem_scene_set_field(made->scene, "segment", PCSEM_INT32, ids, 0));
+    PCS_TRY(pcsem_segments_create(&made->segments, made->own, made->scene, &options));
+    return pcsem_segments_write_edges(made->segments, job->output);
+}
+
+static pcsem_status validate_graphs(handles *made, const workload *job) {
+    (void)job;
+    const pcsem_graph graph = {.size = sizeof graph,
+                               .node_count = 4,
+                               .node_width = 1,
+                               .node_features = (float[]){0, 1, 8, 9},
+                               .edge_count = 2,
+                               .edges = (uint32_t[]){0, 1, 2, 3},
+                               .labels = (int32_t[]){0, 0, 1, 1}};
+    pcsem_learn_options learning = light_learning;
+    learning.node_map = PCSEM_MAP_LINEAR;
+    PCS_TRY(pcsem_classes_read(&made->classes, made->own, "classes.txt"));
+    pcsem_train_options training = {
+        .size = sizeof training, .learn = &learning, .classes = made->classes};
+    pcsem_cv_options options = {.size = sizeof options, .train = &training};
+    return pcsem_cross_validate_graphs(&made->scores, made->own, (pcsem_graph[]){graph, graph}, 2,
+                                       &options);
+}
+
 static pcsem_status find(handles *made, const workload *job) {
     const pcsem_found *found = NULL;
     PCS_TRY(pcsem_model_load(&made->model, made->own, job->argument));
@@ -141,6 +185,9 @@ static const workload workloads[] = {
     {"train shapovalov", train, "shapovalov", "shapovalov.model"},
     {"label shapovalov", label, "shapovalov.model", "shapovalov.pcd"},
     {"segment", segment, "fast", "features.csv"},
+    {"patch", apply_patch, "street.las", "patched.ply"},
+    {"given segments", take_given_segments, NULL, "edges.csv"},
+    {"cross-validate graphs", validate_graphs, NULL, NULL},
     {"find", find, "koppula.model", "heat.png"},
     {"render", render, NULL, "room.png"},
     {"trws", solve, "trws", NULL},
@@ -153,7 +200,7 @@ static const workload workloads[] = {
 pcsem_scene *small_street(uint64_t seed) {
     pcsem_scene *scene = NULL;
     OK(synth_scene(&scene, context,
-                   (synth_options){.kind = SYNTH_STREET, .seed = seed, .points = 1500}));
+                   (synth_options){.kind = SYNTH_STREET, .seed = seed, .points = STREET_POINTS}));
     return scene;
 }
 
