@@ -15,6 +15,8 @@ static void load_axes(const pcsem_scene *scene, size_t first, size_t count, doub
     for (size_t axis = 0; axis < 3; axis++) {
         pcs_field_load(&scene->roles[PCS_ROLE_X + axis], first, count, axes[axis]);
     }
+    pcs_field_prefetch(&scene->roles[PCS_ROLE_X], first + count,
+                       PCS_MIN(count, scene->count - first - count));
 }
 
 void pcs_scene_axes(const pcsem_scene *scene, size_t first, size_t count,

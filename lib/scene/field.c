@@ -114,6 +114,16 @@ void pcs_field_load(const pcs_field *field, size_t first, size_t count, double *
     }
 }
 
+void pcs_field_prefetch(const pcs_field *field, size_t first, size_t count) {
+    enum {
+        CACHE_LINE = 64
+    };
+    size_t step = PCS_MAX(field->stride, (size_t)CACHE_LINE);
+    for (size_t at = first * field->stride; at < (first + count) * field->stride; at += step) {
+        __builtin_prefetch(field->data + at);
+    }
+}
+
 #define STORE(id, type, low, high)                                                                 \
     case id:                                                                                       \
         for (size_t i = 0; i < count; i++) {                                                       \

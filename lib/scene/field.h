@@ -67,6 +67,9 @@ pcs_field pcs_field_element(const pcs_field *field, size_t index);
 void pcs_field_load(const pcs_field *field, size_t first, size_t count, double *out);
 void pcs_field_store(const pcs_field *field, size_t first, size_t count, const double *values);
 
+/* Starts to fetch values that are wanted next. The processor does not look a whole batch ahead. */
+void pcs_field_prefetch(const pcs_field *field, size_t first, size_t count);
+
 /* Fills `to` from its start with points of `from`, bit for bit where they are stored alike. */
 void pcs_field_copy(const pcs_field *to, const pcs_field *from, size_t first, size_t count);
 bool pcs_fields_stored_alike(const pcs_field *a, const pcs_field *b);

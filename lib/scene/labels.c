@@ -20,9 +20,23 @@ PCS_VECTORISED static void codes_from_values(const double *restrict values, size
     }
 }
 
+static void codes_from_bytes(const pcs_field *field, const uint8_t *restrict bytes, size_t count,
+                             int32_t *restrict out) {
+    size_t stride = field->stride;
+    int shift = field->shift;
+    int mask = field->bits ? (1 << field->bits) - 1 : UINT8_MAX;
+    for (size_t i = 0; i < count; i++) {
+        out[i] = bytes[i * stride] >> shift & mask;
+    }
+}
+
 void pcs_field_codes(const pcs_field *field, size_t first, size_t count, int32_t *out) {
     for (size_t i = 0; !field->type && i < count; i++) {
         out[i] = PCSEM_UNLABELLED;
+    }
+    if (pcs_field_type(field) == PCSEM_UINT8 && count > 0) {
+        codes_from_bytes(field, field->data + first * field->stride, count, out);
+        return;
     }
     for (size_t done = 0; field->type && done < count; done += PCS_BATCH) {
         size_t size = PCS_MIN((size_t)PCS_BATCH, count - done);
