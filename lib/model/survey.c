@@ -175,6 +175,7 @@ static pcsem_status run_survey(pcs_survey *survey, const pcsem_model *model,
                                const char *const *inputs, const char *folder, report *out) {
     pcsem_context *context = survey->context;
     PCS_TRY(pcs_labeller_open(&survey->labeller, context, model, survey->options.label));
+    survey->labeller.reused = true;
     if (!folder && !survey->labeller.write.replace_input) {
         return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT,
                         "a survey needs a folder for its outputs, or leave to replace its inputs");

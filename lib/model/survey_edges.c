@@ -79,7 +79,7 @@ pcsem_status pcs_survey_place(pcs_survey *survey) {
             continue;
         }
         pcs_pieces pieces;
-        pcsem_status status = pcs_pieces_open(&pieces, &survey->labeller, file->input);
+        pcsem_status status = pcs_labeller_read(&survey->labeller, file->input, &pieces);
         if (status == PCSEM_OK) {
             status = find_area(&pieces, file, survey->datum.corner);
         }
@@ -161,7 +161,7 @@ static pcs_ring margin_of(const pcs_survey *survey, const pcs_survey_file *file)
 
 static pcsem_status cut_edge(pcs_survey *survey, const pcs_survey_file *file, pcs_pieces *pieces,
                              pcs_buffer *rings, pcs_tile_store *store) {
-    PCS_TRY(pcs_pieces_open(pieces, &survey->labeller, file->input));
+    PCS_TRY(pcs_labeller_read(&survey->labeller, file->input, pieces));
     for (size_t i = survey->shard_begin; i < survey->shard_end; i++) {
         if (pcs_survey_adjoin(survey, file, &survey->files[i])) {
             pcs_ring ring = margin_of(survey, &survey->files[i]);

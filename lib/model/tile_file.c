@@ -1,18 +1,16 @@
 /* Labels a file: whole if it fits in memory and stands alone, otherwise in tiles. */
 #include "base/registry.h"
 #include "model/infer.h"
+#include "model/tile_plan.h"
 #include "model/tiles.h"
 
 #include <string.h>
 #include <time.h>
 
 enum {
-    /* So few need no estimate of their memory. */
+    /* So few are labelled whole, unless they are too sparse to fit. */
     WHOLE_POINTS = 3000000,
-
-    FEWEST_TILE_POINTS = 1000,
-    WHOLE_BYTES = 512 << 20,
-    PIECE_BYTES = 32 << 20
+    FEWEST_TILE_POINTS = 1000
 };
 
 static bool are_built_in(pcsem_context *bare, pcsem_registry registry, const pcs_layout *layout) {
@@ -43,25 +41,6 @@ static pcsem_status find_needs(pcs_labeller *labeller) {
     return PCSEM_OK;
 }
 
-static double widest_step(const pcs_layout *layout, double faded) {
-    double widest = 0;
-    for (const pcs_step *step = layout->steps; step < layout->steps + layout->step_count; step++) {
-        double reach = step->feature->reach ? step->feature->reach(&step->setup) : 0;
-        bool fades = pcs_text_among(pcs_text_of(step->feature->name), "shape height parents");
-        widest = PCS_MAX(widest, fades ? PCS_MIN(reach, faded) : reach);
-    }
-    return widest;
-}
-
-/* The default features can see far, but so faintly that a margin as wide would double the work for
- * a few labels in ten thousand. */
-double pcs_margin_width(const pcs_plan *plan, int voxels) {
-    double faded = voxels * plan->recipe.voxel;
-    double width = PCS_MAX(widest_step(&plan->nodes, faded), widest_step(&plan->edges, faded));
-    double range = plan->recipe.edge_rule == PCSEM_CONNECT_RANGE ? plan->recipe.context_range : 0;
-    return PCS_MAX(PCS_MAX(width, range), faded);
-}
-
 static pcsem_status find_margin(pcs_labeller *labeller) {
     pcs_arena arena = pcs_arena_new(labeller->context);
     pcsem_status status = PCSEM_OK;
@@ -69,9 +48,8 @@ static pcsem_status find_margin(pcs_labeller *labeller) {
          link && link->recipe.segmenter && status == PCSEM_OK; link = link->sparser) {
         pcs_plan *plan = NULL;
         status = pcs_model_plan(labeller->context, &arena, link, &plan);
-        labeller->margin = status == PCSEM_OK
-                               ? PCS_MAX(labeller->margin, pcs_margin_width(plan, PCS_WIDE_MARGIN))
-                               : 0;
+        labeller->margin =
+            status == PCSEM_OK ? PCS_MAX(labeller->margin, pcs_widest_margin(plan)) : 0;
     }
     pcs_arena_release(&arena);
     return status;
@@ -91,7 +69,6 @@ pcsem_status pcs_labeller_open(pcs_labeller *labeller, pcsem_context *context,
                         FEWEST_TILE_POINTS);
     }
     labeller->tile_points = chosen.tile_points;
-    labeller->whole_points = chosen.tile_points > 0 ? chosen.tile_points : WHOLE_POINTS;
     PCS_TRY(pcsem_infer_create(&labeller->infer, context, model, &labeller->inference));
     if (!labeller->relabel.classes) {
         labeller->relabel.classes = pcsem_model_classes(model);
@@ -104,61 +81,8 @@ void pcs_labeller_close(pcs_labeller *labeller) {
     pcsem_infer_free(labeller->infer);
 }
 
-/* Images of points, and compressed PCD output, make sense only whole. */
-static bool is_indivisible(const pcs_labeller *labeller, const pcsem_scene *scene) {
-    return scene->view_count + scene->width > 0 ||
-           labeller->write.encoding == PCSEM_ENCODING_COMPRESSED;
-}
-
-pcsem_status pcs_pieces_open(pcs_pieces *pieces, const pcs_labeller *labeller, const char *path) {
-    *pieces = (pcs_pieces){0};
-    PCS_TRY(pcs_reader_open(&pieces->reader, labeller->context, path, &labeller->read));
-    const pcs_reader *reader = &pieces->reader;
-    size_t record_size = PCS_MAX(reader->scene->record_size, (size_t)1);
-    bool asked = labeller->tile_points > 0;
-    bool fits =
-        asked ? reader->count <= labeller->tile_points : reader->count * record_size <= WHOLE_BYTES;
-    size_t points = PCS_MIN(PIECE_BYTES / record_size, asked ? labeller->tile_points : SIZE_MAX);
-    pieces->size = PCS_MAX(points / PCS_STORE_CHUNK, (size_t)1) * PCS_STORE_CHUNK;
-    if (fits || !reader->load || is_indivisible(labeller, reader->scene)) {
-        pieces->size = PCS_MAX(reader->count, (uint64_t)1);
-    }
-    return pcs_scene_refuse_degrees(reader->scene, reader->count);
-}
-
-pcsem_status pcs_pieces_visit(pcs_pieces *pieces, const char *stage, pcs_piece_visitor visit,
-                              void *job) {
-    pcs_reader *reader = &pieces->reader;
-    for (uint64_t first = 0; first == 0 || first < reader->count; first += pieces->size) {
-        pcs_progress(reader->context, stage, (double)first / (double)(reader->count + 1));
-        if (!pieces->loaded) {
-            PCS_TRY(pcs_reader_load(reader, first, PCS_MIN(pieces->size, reader->count - first)));
-            pieces->loaded = pieces->size >= reader->count;
-        }
-        if (pieces->colour_range != 0) {
-            atomic_store(&reader->scene->memo->colour_range, pieces->colour_range);
-        }
-        PCS_TRY(visit(job, reader->scene, first));
-    }
-    return PCSEM_OK;
-}
-
-typedef struct gathering {
-    pcs_tile_store *store;
-    const pcs_ring *rings;
-    size_t ring_count;
-} gathering;
-
-static pcsem_status gather_piece(void *argument, pcsem_scene *piece, uint64_t first) {
-    const gathering *job = argument;
-    (void)first;
-    return pcs_tile_store_add(job->store, piece, job->rings, job->ring_count);
-}
-
-pcsem_status pcs_pieces_gather(pcs_pieces *pieces, pcs_tile_store *store, const pcs_ring *rings,
-                               size_t ring_count) {
-    gathering job = {store, rings, ring_count};
-    return pcs_pieces_visit(pieces, "read", gather_piece, &job);
+pcsem_status pcs_labeller_read(const pcs_labeller *labeller, const char *path, pcs_pieces *pieces) {
+    return pcs_pieces_open(pieces, labeller->context, path, &labeller->read, labeller->tile_points);
 }
 
 void pcs_list_results(const pcsem_labels *labels, const void *results[PCS_RESULT_KINDS]) {
@@ -186,33 +110,73 @@ pcsem_status pcs_write_labelled(pcs_file_job *job, pcsem_scene *piece,
                                           results[kind], 0));
         }
     }
+    if (!job->labeller->reused) {
+        /* The system can then give the pipeline's pages to the output. */
+        pcs_segments_release(&job->labeller->infer->segments);
+    }
     return pcs_writer_append(&job->writer, piece);
 }
 
-pcsem_status pcs_label_whole(void *file_job, pcsem_scene *scene, uint64_t first) {
-    pcs_file_job *job = file_job;
-    const pcsem_labels *labels = NULL;
+pcsem_status pcs_write_whole(pcs_file_job *job, const pcsem_labels *labels) {
     const void *results[PCS_RESULT_KINDS];
-    (void)first;
-    PCS_TRY(pcsem_infer_label(job->labeller->infer, scene, &labels));
     pcs_list_results(labels, results);
     job->result->tiles = 1;
-    pcs_progress(scene->context, "write", 0);
-    return pcs_write_labelled(job, scene, results);
+    pcs_progress(job->labeller->context, "write", 0);
+    return pcs_write_labelled(job, job->pieces.reader.scene, results);
+}
+
+static bool is_small(const pcs_file_job *job) {
+    size_t asked = job->labeller->tile_points;
+    return job->pieces.reader.count <= (asked > 0 ? asked : WHOLE_POINTS);
+}
+
+/* Pieces save memory, and so time. But a compressed file would be decoded into a scratch file, and
+ * the up direction and another format's types are best chosen from all the points. */
+static bool is_held_whole(const pcs_file_job *job) {
+    const pcs_labeller *labeller = job->labeller;
+    const pcs_reader *reader = &job->pieces.reader;
+    if (labeller->write.encoding == PCSEM_ENCODING_COMPRESSED) {
+        return true;
+    }
+    if (labeller->tile_points > 0) {
+        return is_small(job);
+    }
+    bool better = is_small(job) || reader->is_slow || labeller->read.estimate_up ||
+                  job->writer.format != reader->file->format;
+    return better && pcs_pieces_are_joinable(&job->pieces);
+}
+
+static pcsem_status label_small(void *file_job, pcsem_scene *scene, uint64_t first) {
+    pcs_file_job *job = file_job;
+    const pcs_labeller *labeller = job->labeller;
+    (void)first;
+    bool fits = true;
+    if (labeller->tile_points == 0 && !pcs_scene_is_image(scene) && labeller->infer->plan) {
+        PCS_TRY(pcs_surely_fits(scene, labeller->model->recipe.voxel, &fits));
+    }
+    if (!fits) {
+        return pcs_label_in_tiles(job);
+    }
+    const pcsem_labels *labels = NULL;
+    PCS_TRY(pcsem_infer_label(labeller->infer, scene, &labels));
+    return pcs_write_whole(job, labels);
 }
 
 static pcsem_status run_file(pcs_file_job *job) {
     const pcs_labeller *labeller = job->labeller;
+    pcs_pieces *pieces = &job->pieces;
+    const pcs_reader *reader = &pieces->reader;
     pcs_progress(labeller->context, "read", 0);
-    PCS_TRY(pcs_pieces_open(&job->pieces, labeller, job->result->input));
-    const pcs_reader *reader = &job->pieces.reader;
+    PCS_TRY(pcs_labeller_read(labeller, job->result->input, pieces));
     job->result->points = reader->count;
     PCS_TRY(pcs_writer_open(&job->writer, reader->scene, reader->count, job->result->output,
                             &labeller->write));
-    bool small = reader->count <= PCS_MIN(job->pieces.size, labeller->whole_points);
-    if (reader->count == 0 || (small && !job->edges) ||
-        reader->scene->view_count + reader->scene->width > 0) {
-        return pcs_pieces_visit(&job->pieces, "read", pcs_label_whole, job);
+    if (is_held_whole(job)) {
+        pcs_pieces_join(pieces);
+    }
+    if (reader->count == 0 || pcs_scene_is_image(reader->scene) ||
+        (is_small(job) && pcs_pieces_are_one(pieces) && !job->edges)) {
+        return pcs_pieces_visit(pieces, "read", label_small, job);
     }
     return pcs_label_in_tiles(job);
 }

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum {
-    DEEPEST = 32
+    DEEPEST = 32,
+    RASTER_SIDE = 256
 };
 
 typedef struct part {
@@ -75,7 +76,9 @@ pcsem_status pcs_tile_map_make(pcsem_context *context, pcs_arena *arena, pcs_spo
     PCS_NEW_ZEROED(context, arena, map->nodes, 2 * wanted);
     PCS_NEW(context, arena, map->areas, wanted);
     PCS_NEW_ZEROED(context, arena, map->margin_shares, wanted);
-    grow(map, (part){0, sample, count, wanted});
+    part whole = {0, sample, count, wanted};
+    measure(&whole, &map->bounds, &(double){0});
+    grow(map, whole);
     for (size_t i = 0; i < count; i++) {
         uint32_t tiles[PCS_MAX_TILES];
         uint32_t own = pcs_tile_of(map, sample[i], &(bool){false});
@@ -89,6 +92,71 @@ pcsem_status pcs_tile_map_make(pcsem_context *context, pcs_arena *arena, pcs_spo
         map->margin_shares[tile] = spots > margin_spots ? margin_spots / spots : 1;
     }
     return PCSEM_OK;
+}
+
+uint32_t pcs_tile_of(const pcs_tile_map *map, pcs_spot spot, bool *near_edge) {
+    const pcs_tile_node *node = map->nodes;
+    double nearest = map->margin;
+    while (node->below != 0) {
+        double offset = spot.at[node->axis] - node->split;
+        nearest = PCS_MIN(nearest, fabs(offset));
+        node = &map->nodes[node->below + (offset >= 0)];
+    }
+    *near_edge = nearest < map->margin;
+    return node->tile;
+}
+
+/* A cell's low corner, or its high one. The outer cells have no outer edge, and the others overlap
+ * a little, so that rounding does not matter. */
+static pcs_spot cell_corner(const pcs_area *bounds, size_t cell, bool high) {
+    const double outwards = high ? 1 : -1;
+    const size_t lines[2] = {cell % RASTER_SIDE + high, cell / RASTER_SIDE + high};
+    pcs_spot corner;
+    for (size_t axis = 0; axis < 2; axis++) {
+        double side = (bounds->high[axis] - bounds->low[axis]) / RASTER_SIDE;
+        corner.at[axis] = lines[axis] % RASTER_SIDE == 0 || !isnormal(side)
+                              ? outwards * INFINITY
+                              : bounds->low[axis] + side * ((double)lines[axis] + outwards / 16);
+    }
+    return corner;
+}
+
+pcsem_status pcs_tile_map_draw(pcsem_context *context, pcs_arena *arena, pcs_tile_map *map) {
+    size_t cells = (size_t)RASTER_SIDE * RASTER_SIDE;
+    PCS_NEW(context, arena, map->raster, cells + 1);
+    for (size_t cell = 0; cell < cells; cell++) {
+        bool near_edge[2];
+        uint32_t low = pcs_tile_of(map, cell_corner(&map->bounds, cell, false), &near_edge[0]);
+        uint32_t high = pcs_tile_of(map, cell_corner(&map->bounds, cell, true), &near_edge[1]);
+        bool deep = low == high && !near_edge[0] && !near_edge[1];
+        map->raster[cell] = (uint16_t)(deep ? low : PCS_NEAR_EDGE);
+    }
+    map->raster[cells] = PCS_NEAR_EDGE;
+    return PCSEM_OK;
+}
+
+PCS_INLINE int32_t raster_line(double at, double low, double high) {
+    double line = (at - low) * (RASTER_SIDE / (high - low));
+    line = line > 0 ? line : 0;
+    return (int32_t)PCS_MIN(line, RASTER_SIDE - 1.0);
+}
+
+PCS_VECTORISED static void find_raster_cells(pcs_area bounds, const double *restrict x,
+                                             const double *restrict y, size_t count,
+                                             uint32_t *restrict cells) {
+    for (size_t i = 0; i < count; i++) {
+        int32_t cell = raster_line(y[i], bounds.low[1], bounds.high[1]) * RASTER_SIDE +
+                       raster_line(x[i], bounds.low[0], bounds.high[0]);
+        cells[i] = (uint32_t)(fabs(x[i] + y[i]) < INFINITY ? cell : RASTER_SIDE * RASTER_SIDE);
+    }
+}
+
+void pcs_tiles_of(const pcs_tile_map *map, const double *x, const double *y, size_t count,
+                  uint32_t *tiles) {
+    find_raster_cells(map->bounds, x, y, count, tiles);
+    for (size_t i = 0; i < count; i++) {
+        tiles[i] = map->raster[tiles[i]];
+    }
 }
 
 size_t pcs_tiles_near(const pcs_tile_map *map, pcs_spot spot, uint32_t tiles[PCS_MAX_TILES]) {

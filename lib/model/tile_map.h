@@ -6,7 +6,8 @@
 #include "base/context.h"
 
 enum {
-    PCS_MAX_TILES = 4096
+    PCS_MAX_TILES = 4096,
+    PCS_NEAR_EDGE = UINT16_MAX
 };
 
 typedef struct pcs_spot {
@@ -34,6 +35,8 @@ typedef struct pcs_tile_map {
     double overlap;        /* All the margins, as a share of the sample. */
     pcs_area *areas;       /* Of the sample's spots in each tile. */
     double *margin_shares; /* How much of each tile's margin fits in memory, 0 to 1. */
+    pcs_area bounds;       /* Of the sample. */
+    uint16_t *raster;      /* Over those: the tile that a cell lies deep in, or PCS_NEAR_EDGE. */
 } pcs_tile_map;
 
 /* Makes up to `wanted` tiles, none much narrower than `margin`, and reorders the sample. A margin
@@ -43,17 +46,14 @@ pcsem_status pcs_tile_map_make(pcsem_context *context, pcs_arena *arena, pcs_spo
                                pcs_tile_map *map);
 
 /* The tile that a spot is in. Sets `near_edge` if it may be in the margin of another. */
-PCS_INLINE uint32_t pcs_tile_of(const pcs_tile_map *map, pcs_spot spot, bool *near_edge) {
-    const pcs_tile_node *node = map->nodes;
-    double nearest = map->margin;
-    while (node->below != 0) {
-        double offset = spot.at[node->axis] - node->split;
-        nearest = PCS_MIN(nearest, __builtin_fabs(offset));
-        node = &map->nodes[node->below + (offset >= 0)];
-    }
-    *near_edge = nearest < map->margin;
-    return node->tile;
-}
+uint32_t pcs_tile_of(const pcs_tile_map *map, pcs_spot spot, bool *near_edge);
+
+/* Makes the raster, which the next call needs. */
+pcsem_status pcs_tile_map_draw(pcsem_context *context, pcs_arena *arena, pcs_tile_map *map);
+/* The same for most spots, and much sooner. The rest, and any that are not finite, get
+ * PCS_NEAR_EDGE. */
+void pcs_tiles_of(const pcs_tile_map *map, const double *x, const double *y, size_t count,
+                  uint32_t *tiles);
 
 /* Lists every tile within the margin of a spot, its own too. Returns how many. */
 size_t pcs_tiles_near(const pcs_tile_map *map, pcs_spot spot, uint32_t tiles[PCS_MAX_TILES]);

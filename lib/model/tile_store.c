@@ -136,38 +136,52 @@ static bool in_rings(const store_job *job, pcs_spot spot) {
     return false;
 }
 
-static void list_margins(const pcs_tile_map *map, pcs_spot spot, uint32_t own, pcs_tile_place place,
-                         pcs_buffer *entries) {
-    uint32_t tiles[PCS_MAX_TILES];
+/* Whether a margin that is thinned to `share` keeps a point. */
+static bool is_in_share(pcs_spot spot, pcs_tile_place place, double share) {
     pcs_random random = {(uint64_t)(int64_t)fmod(spot.at[0] * 1e6, 1e15) ^ pcs_hash(place)};
-    double draw = pcs_random_unit(&random);
-    for (size_t i = pcs_tiles_near(map, spot, tiles); i > 0; i--) {
-        if (tiles[i - 1] != own && draw < map->margin_shares[tiles[i - 1]]) {
+    return pcs_random_unit(&random) < share;
+}
+
+/* Appends a spot's entries in margins, and returns its own tile. */
+static uint32_t list_margins(const pcs_tile_map *map, pcs_spot spot, pcs_tile_place place,
+                             pcs_buffer *entries) {
+    uint32_t tiles[PCS_MAX_TILES];
+    bool near_edge = false;
+    uint32_t own = pcs_tile_of(map, spot, &near_edge);
+    for (size_t i = near_edge ? pcs_tiles_near(map, spot, tiles) : 0; i > 0; i--) {
+        double share = map->margin_shares[tiles[i - 1]];
+        if (tiles[i - 1] != own && (share >= 1 || is_in_share(spot, place, share))) {
             entry margin = {(uint16_t)(2 * tiles[i - 1] + 1), place};
             pcs_buffer_append(entries, &margin, sizeof margin);
         }
     }
+    return own;
 }
 
-/* Appends an entry for each run that each point of a batch belongs in. */
-static void list_batch(const store_job *job, size_t first, size_t count, pcs_buffer *entries) {
+/* Appends an entry for each run that each point of a batch belongs in. The batch starts at `place`
+ * in its chunk. */
+static void list_batch(const store_job *job, size_t first, size_t count, size_t place,
+                       pcs_buffer *entries) {
     const pcs_tile_map *map = job->store->map;
+    bool ringed = job->rings != NULL;
     double xyz[3][PCS_BATCH];
+    uint32_t tiles[PCS_BATCH] = {0};
     entry own[PCS_BATCH];
     size_t kept = 0;
     pcs_frame_positions(&job->store->frame, job->piece, first, count, xyz[0], xyz[1], xyz[2]);
-    for (size_t i = 0; i < count; i++) {
-        pcs_spot spot = {{xyz[0][i], xyz[1][i]}};
-        if (!isfinite(spot.at[0] + spot.at[1]) || (job->rings && !in_rings(job, spot))) {
-            continue;
+    if (map) {
+        pcs_tiles_of(map, xyz[0], xyz[1], count, tiles);
+    }
+    for (size_t i = 0; i < count; i++, place++) {
+        uint32_t tile = tiles[i];
+        if (ringed || tile == PCS_NEAR_EDGE) {
+            pcs_spot spot = {{xyz[0][i], xyz[1][i]}};
+            if (!isfinite(spot.at[0] + spot.at[1]) || (ringed && !in_rings(job, spot))) {
+                continue;
+            }
+            tile = map ? list_margins(map, spot, (pcs_tile_place)place, entries) : 0;
         }
-        bool near_edge = false;
-        uint32_t tile = map ? pcs_tile_of(map, spot, &near_edge) : 0;
-        pcs_tile_place place = (pcs_tile_place)((first + i) % PCS_STORE_CHUNK);
-        own[kept++] = (entry){(uint16_t)(2 * tile + (job->rings != NULL)), place};
-        if (near_edge) {
-            list_margins(map, spot, tile, place, entries);
-        }
+        own[kept++] = (entry){(uint16_t)(2 * tile + ringed), (pcs_tile_place)place};
     }
     pcs_buffer_append(entries, own, kept * sizeof *own);
 }
@@ -198,7 +212,7 @@ static pcsem_status add_chunk(void *argument, pcs_span span) {
     for (size_t first = span.begin; first < span.end; first += PCS_BATCH) {
         size_t count = PCS_MIN((size_t)PCS_BATCH, span.end - first);
         size_t listed = space->entries.size;
-        list_batch(job, first, count, &space->entries);
+        list_batch(job, first, count, first - span.begin, &space->entries);
         if (space->entries.size > listed) {
             pcs_tile_record_fill(store, job->piece, job->sources, first, count,
                                  records + (first - span.begin) * size);

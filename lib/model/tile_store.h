@@ -46,7 +46,8 @@ typedef struct pcs_tile_store {
     size_t *firsts; /* Where each chunk's run starts in that tile. */
 } pcs_tile_store;
 
-/* Takes its fields from `like`. With no `map` there is one tile. Close it even if this fails. */
+/* Takes its fields from `like`. With no `map` there is one tile, of margins alone. Close it even if
+ * this fails. */
 pcsem_status pcs_tile_store_open(pcs_tile_store *store, const pcsem_scene *like,
                                  pcs_tile_needs needs, const pcs_tile_map *map,
                                  const pcs_frame *frame, const char *beside);

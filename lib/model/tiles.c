@@ -4,26 +4,11 @@
 #include "model/tiles.h"
 
 #include "model/infer.h"
-#include "model/tile_sample.h"
+#include "model/tile_plan.h"
 #include "space/grid.h"
 
 #include <math.h>
 #include <string.h>
-
-/* The peak memory of labelling, in bytes, as measured; and what the tiles may use of 1.5 GB. */
-enum {
-    POINT_MEMORY = 44,
-    VOXEL_MEMORY = 450,
-    COARSE_CELL_MEMORY = 950,
-    MEMORY_BUDGET = 1350000000,
-    SPOT_MEMORY = 1 << 19
-};
-
-/* How much of that is left for a tile's margin, and how much it may take before it is thinned. */
-static const double MARGIN_SHARE = 0.2;
-static const double MOST_MARGIN_SHARE = 0.26;
-/* Margins are narrowed until they add no more work than this. */
-static const double CHEAP_OVERLAP = 0.15;
 
 enum {
     SPOTS_A_TILE = 2048,
@@ -40,6 +25,7 @@ typedef struct tiling {
     pcs_frame plane; /* The frame's axes with no origin. Tiles are cut in it. */
     pcs_frame frame;
     pcs_frame_scanner *scanner;
+    pcsem_scene *middle; /* Shows the scanner where the middle of a cloud in pieces is. */
     pcs_tile_sample sample;
     int colour_range;
     pcs_bounds bounds;
@@ -52,8 +38,9 @@ typedef struct tiling {
 static pcsem_status start_scanner(tiling *state) {
     const pcs_recipe *recipe = &state->infer->plan->recipe;
     state->frame = state->plane;
-    return pcs_frame_scanner_new(state->context, &state->arena, &state->frame, recipe->voxel,
-                                 recipe->channels & PCSEM_CHANNEL_INTENSITY, &state->scanner);
+    PCS_TRY(pcs_frame_scanner_new(state->context, &state->arena, &state->frame, recipe->voxel,
+                                  recipe->channels & PCSEM_CHANNEL_INTENSITY, &state->scanner));
+    return state->middle ? pcs_frame_scan(state->scanner, 0, state->middle) : PCSEM_OK;
 }
 
 /* The built-in model cannot choose its voxel until it has seen the cloud's density. */
@@ -97,36 +84,19 @@ static pcsem_status study_piece(void *argument, pcsem_scene *piece, uint64_t fir
     return scan_piece(state, piece, first);
 }
 
-static pcsem_status make_map(tiling *state, size_t tiles, double margin, double margin_spots) {
-    return pcs_tile_map_make(state->context, &state->arena, (pcs_spot *)state->sample.spots.data,
-                             pcs_tile_sample_size(&state->sample), tiles, margin, margin_spots,
-                             &state->map);
-}
-
-/* Tiles are as large as the user asked, or else as memory allows. */
+/* Tiles are as large as the user asked, or else as memory and speed allow. */
 static pcsem_status plan_tiles(tiling *state) {
-    const pcs_labeller *labeller = state->job->labeller;
+    size_t asked = state->job->labeller->tile_points;
     const pcs_pieces *pieces = &state->job->pieces;
     const pcs_plan *plan = state->infer->plan;
-    PCS_TRY(pcs_tile_sample_settle(&state->sample, state->infer->plan->recipe.voxel));
-    if (labeller->tile_points > 0) {
-        return make_map(state, pcs_chunks(pieces->reader.count, labeller->tile_points),
-                        pcs_margin_width(plan, PCS_WIDE_MARGIN), INFINITY);
+    PCS_TRY(pcs_tile_sample_settle(&state->sample, plan->recipe.voxel));
+    if (asked > 0) {
+        return pcs_tile_sample_map(&state->arena, &state->sample,
+                                   pcs_chunks(pieces->reader.count, asked), pcs_widest_margin(plan),
+                                   INFINITY, &state->map);
     }
-    size_t held =
-        PCS_MIN(pieces->size * pieces->reader.scene->record_size, (size_t)MEMORY_BUDGET / 2);
-    double room = (double)(MEMORY_BUDGET - held) / SPOT_MEMORY;
-    double needed = (double)pcs_tile_sample_size(&state->sample) / room;
-    double tiles = needed <= 1 ? 1 : ceil(needed / (1 - MARGIN_SHARE));
-    for (int voxels = PCS_WIDE_MARGIN; voxels >= PCS_NARROW_MARGIN;
-         voxels -= PCS_NARROW_MARGIN / 3) {
-        PCS_TRY(make_map(state, (size_t)tiles, pcs_margin_width(plan, voxels),
-                         MOST_MARGIN_SHARE * room));
-        if (state->map.overlap <= CHEAP_OVERLAP) {
-            break;
-        }
-    }
-    return PCSEM_OK;
+    return pcs_plan_tiles(&state->arena, &state->sample, plan, pieces->reader.count,
+                          pieces->size * pieces->reader.scene->record_size, &state->map);
 }
 
 static double size_of(const pcs_area *area) {
@@ -149,7 +119,9 @@ static pcs_area typical_area(const pcs_tile_map *map) {
 
 static pcsem_status adapt_to_typical_tile(tiling *state) {
     pcs_file_job *job = state->job;
-    PCS_TRY(make_map(state, pcs_chunks(job->pieces.reader.count, TYPICAL_POINTS), 0, 0));
+    PCS_TRY(pcs_tile_sample_map(&state->arena, &state->sample,
+                                pcs_chunks(job->pieces.reader.count, TYPICAL_POINTS), 0, 0,
+                                &state->map));
     pcs_ring ring = {.outer = typical_area(&state->map)};
     PCS_TRY(pcs_tile_store_open(&state->store, job->pieces.reader.scene, job->labeller->needs, NULL,
                                 &state->plane, job->result->output));
@@ -163,9 +135,13 @@ static pcsem_status adapt_to_typical_tile(tiling *state) {
 
 static pcsem_status study(tiling *state) {
     pcs_pieces *pieces = &state->job->pieces;
-    uint64_t count = pieces->reader.count;
-    if (pieces->reader.is_slow && pieces->size < count) {
-        PCS_TRY(pcs_reader_decompress(&pieces->reader, pieces->size, state->job->result->output));
+    if (!pcs_pieces_are_one(pieces)) {
+        if (pieces->reader.is_slow) {
+            PCS_TRY(
+                pcs_reader_decompress(&pieces->reader, pieces->size, state->job->result->output));
+        }
+        PCS_TRY(pcsem_scene_create(&state->middle, state->context));
+        PCS_TRY(pcs_pieces_sample(pieces, !state->infer->options.label_noise, state->middle));
     }
     PCS_TRY(pcs_pieces_visit(pieces, "read", study_piece, state));
     pieces->colour_range = state->colour_range;
@@ -196,7 +172,7 @@ static pcsem_status sort_into_tiles(tiling *state) {
     pcs_file_job *job = state->job;
     pcs_tile_needs needs = job->labeller->needs;
     needs.mixed_files = job->edges != NULL;
-
+    PCS_TRY(pcs_tile_map_draw(state->context, &state->arena, &state->map));
     PCS_TRY(pcs_tile_store_open(&state->store, job->pieces.reader.scene, needs, &state->map,
                                 &state->plane, job->result->output));
     PCS_TRY(pcs_pieces_visit(&job->pieces, "sort into tiles", sort_piece, state));
@@ -250,12 +226,23 @@ static pcsem_status write_piece(void *argument, pcsem_scene *piece, uint64_t fir
     return pcs_write_labelled(state->job, piece, (const void *const *)state->results);
 }
 
+static pcsem_status label_only_tile(void *argument, pcsem_scene *scene, uint64_t first) {
+    tiling *state = argument;
+    const pcsem_labels *labels = NULL;
+    (void)first;
+    PCS_TRY(pcs_frame_scan(state->scanner, 1, scene));
+    pcs_frame_scanner_finish(state->scanner);
+    PCS_TRY(pcs_infer_label_in(state->infer, scene, &state->frame, &labels));
+    return pcs_write_whole(state->job, labels);
+}
+
 static pcsem_status run_tiles(tiling *state) {
     pcs_file_job *job = state->job;
     PCS_TRY(study(state));
     PCS_TRY(plan_tiles(state));
-    if (state->map.tile_count == 1 && job->pieces.loaded && !job->edges) {
-        return pcs_label_whole(job, job->pieces.reader.scene, 0);
+    if (state->map.tile_count == 1 && !job->edges && pcs_pieces_are_joinable(&job->pieces)) {
+        pcs_pieces_join(&job->pieces);
+        return pcs_pieces_visit(&job->pieces, "read", label_only_tile, state);
     }
     PCS_TRY(sort_into_tiles(state));
     for (size_t tile = 0; tile < state->map.tile_count; tile++) {
@@ -281,14 +268,11 @@ pcsem_status pcs_label_in_tiles(pcs_file_job *job) {
     size_t asked = job->labeller->tile_points;
     uint64_t step =
         asked > 0 ? PCS_MAX(asked / SPOTS_A_TILE, pcs_chunks(job->pieces.reader.count, MOST_SPOTS))
-                  : SPOT_MEMORY / POINT_MEMORY;
+                  : 0;
     pcs_tile_sample_start(&state.sample, context, &state.plane, step);
-    if (asked == 0) {
-        state.sample.cell_shares[0] = (double)VOXEL_MEMORY / SPOT_MEMORY;
-        state.sample.cell_shares[1] = (double)COARSE_CELL_MEMORY / SPOT_MEMORY;
-    }
     pcsem_status status = run_tiles(&state);
     pcs_tile_sample_release(&state.sample);
+    pcsem_scene_free(state.middle);
     job->writer.bounds = NULL;
     pcs_tile_store_close(&state.store);
     pcs_arena_release(&state.arena);

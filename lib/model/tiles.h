@@ -2,10 +2,8 @@
 #ifndef PCS_MODEL_TILES_H
 #define PCS_MODEL_TILES_H
 
-#include "feature/plan.h"
-#include "io/reader.h"
 #include "io/writer.h"
-#include "model/tile_store.h"
+#include "model/tile_pieces.h"
 
 #include <pcsem/survey.h>
 
@@ -18,8 +16,8 @@ typedef struct pcs_labeller {
     pcsem_infer_options inference;
     pcsem_relabel_options relabel;
     pcsem_write_options write;
-    size_t tile_points;  /* 0 unless the user chose. */
-    size_t whole_points; /* The most that are labelled whole without a second thought. */
+    size_t tile_points; /* 0 unless the user chose. */
+    bool reused;        /* More files may follow, so the pipeline keeps its memory. */
     pcs_tile_needs needs;
     double margin; /* The widest of any model in the chain. */
 } pcs_labeller;
@@ -28,33 +26,8 @@ typedef struct pcs_labeller {
 pcsem_status pcs_labeller_open(pcs_labeller *labeller, pcsem_context *context,
                                const pcsem_model *model, const pcsem_label_options *options);
 void pcs_labeller_close(pcs_labeller *labeller);
-
-/* In voxels. The narrow margin is enough where the points are evenly spread. */
-enum {
-    PCS_WIDE_MARGIN = 96,
-    PCS_NARROW_MARGIN = 48
-};
-
-/* How many metres beyond its edge a tile sees: so many voxels, or more if a feature needs it. */
-double pcs_margin_width(const pcs_plan *plan, int voxels);
-
-/* A file that can be gone through many times, in pieces that fit in memory. */
-typedef struct pcs_pieces {
-    pcs_reader reader;
-    size_t size;
-    bool loaded;      /* The one piece is in memory. */
-    int colour_range; /* That of the whole file, once it is known. */
-} pcs_pieces;
-
-/* Close the reader even if this fails. */
-pcsem_status pcs_pieces_open(pcs_pieces *pieces, const pcs_labeller *labeller, const char *path);
-typedef pcsem_status (*pcs_piece_visitor)(void *job, pcsem_scene *piece, uint64_t first);
-pcsem_status pcs_pieces_visit(pcs_pieces *pieces, const char *stage, pcs_piece_visitor visit,
-                              void *job);
-
-/* Puts the points of a file that are in any of the rings into a store of one tile. */
-pcsem_status pcs_pieces_gather(pcs_pieces *pieces, pcs_tile_store *store, const pcs_ring *rings,
-                               size_t ring_count);
+/* As pcs_pieces_open(). */
+pcsem_status pcs_labeller_read(const pcs_labeller *labeller, const char *path, pcs_pieces *pieces);
 
 /* What files that adjoin must share, for their labels to agree where they meet. */
 typedef struct pcs_datum {
@@ -81,8 +54,8 @@ typedef struct pcs_file_job {
 /* Fills in `result`, whose input and output are set. */
 pcsem_status pcs_label_file(pcs_labeller *labeller, const pcs_edges *edges,
                             pcsem_file_result *result);
-/* A visitor for the only piece of a file. */
-pcsem_status pcs_label_whole(void *file_job, pcsem_scene *scene, uint64_t first);
+/* Writes the only piece of a file. */
+pcsem_status pcs_write_whole(pcs_file_job *job, const pcsem_labels *labels);
 pcsem_status pcs_label_in_tiles(pcs_file_job *job);
 
 static inline bool pcs_result_is_wanted(const pcs_labeller *labeller, size_t kind) {

@@ -132,6 +132,11 @@ void pcs_field_codes(const pcs_field *field, size_t first, size_t count, int32_t
 /* 1 for LAS noise and withheld points, else 0. */
 void pcs_scene_noise(const pcsem_scene *scene, size_t first, size_t count, uint8_t *out);
 
+/* Whether the points are those of an organised cloud or of RGB-D frames. */
+static inline bool pcs_scene_is_image(const pcsem_scene *scene) {
+    return scene->view_count + scene->width > 0;
+}
+
 /* Where the sensor that saw `point` stood, in metres; false if that is unknown. */
 bool pcs_scene_camera(const pcsem_scene *scene, size_t point, double camera[3]);
 /* The RGB-D frame that `point` came from, or NULL. Its pixel there is scene->pixels[point]. */

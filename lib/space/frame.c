@@ -9,7 +9,7 @@
 #include <string.h>
 
 enum {
-    SAMPLE = 255,
+    SAMPLE = PCS_FRAME_SAMPLE,
     GAP_VOXELS = 16,
     BINS = 2048,
     INTENSITY_BINS = 4096, /* A positive float's top 12 bits. */

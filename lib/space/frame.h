@@ -44,10 +44,12 @@ void pcs_frame_positions(const pcs_frame *frame, const pcsem_scene *scene, size_
                          size_t count, double *x, double *y, double *z);
 
 /* Finds the origin and the median intensity of a cloud that arrives in pieces. Every piece is
- * shown to pcs_frame_scan() once for each pass, from 0 to PCS_FRAME_PASSES - 1, in order. */
+ * shown to pcs_frame_scan() once for each pass, from 0 to PCS_FRAME_PASSES - 1, in order. The
+ * middle is judged from the first piece: from a point in each of PCS_FRAME_SAMPLE stretches. */
 typedef struct pcs_frame_scanner pcs_frame_scanner;
 enum {
-    PCS_FRAME_PASSES = 2
+    PCS_FRAME_PASSES = 2,
+    PCS_FRAME_SAMPLE = 255
 };
 pcsem_status pcs_frame_scanner_new(pcsem_context *context, pcs_arena *arena, pcs_frame *frame,
                                    double voxel, bool with_intensity, pcs_frame_scanner **out);

@@ -376,8 +376,7 @@ pcsem_status pcs_scene_up(const pcsem_scene *scene, pcs_arena *scratch, double u
         return PCSEM_OK;
     }
     pcs_vec found = {0, 0, 1};
-    bool wanted =
-        scene->sensor.up_source == PCS_UP_ESTIMATED || scene->view_count + scene->width > 0;
+    bool wanted = scene->sensor.up_source == PCS_UP_ESTIMATED || pcs_scene_is_image(scene);
     if (wanted && scene->count > 0) {
         PCS_TRY(pcs_scene_require_lengths(scene));
         pcs_mark mark = pcs_arena_mark(scratch);

@@ -3,7 +3,9 @@
 
 #include "base/random.h"
 #include "io/formats.h"
-#include "model/tile_map.h"
+#include "model/infer.h"
+#include "model/tile_plan.h"
+#include "model/tile_store.h"
 
 #include <synth/synth.h>
 
@@ -163,6 +165,19 @@ START_TEST(every_position_is_in_one_tile_and_in_the_margins_near_it) {
         }
         ck_assert_uint_eq(reached & ~near, 0);
     }
+    OK(pcs_tile_map_draw(context, &arena, &map));
+    size_t deep = 0;
+    for (size_t i = 0; i < 20000; i++) {
+        pcs_spot spot = {
+            {140 * pcs_random_unit(&random) - 20, 100 * pcs_random_unit(&random) - 20}};
+        uint32_t tiles[PCS_MAX_TILES];
+        uint32_t tile = 0;
+        pcs_tiles_of(&map, &spot.at[0], &spot.at[1], 1, &tile);
+        deep += tile != PCS_NEAR_EDGE;
+        ck_assert(tile == PCS_NEAR_EDGE ||
+                  (pcs_tiles_near(&map, spot, tiles) == 1 && tiles[0] == tile));
+    }
+    ck_assert_uint_gt(deep, 10000);
     pcs_arena_release(&arena);
 }
 
@@ -192,6 +207,65 @@ START_TEST(tiles_agree_with_an_untiled_run) {
         free(segments);
         pcsem_scene_free(scene);
     }
+}
+
+/* Most of the first piece lies apart from most of the file, and must not set the grid. */
+START_TEST(tiles_have_the_grid_of_the_whole_file) {
+    pcsem_scene *scene = landscape(2, 2 * PULSES);
+    size_t moved = PCS_STORE_CHUNK / 2 + 1000;
+    ck_assert_uint_gt(scene->count, 2 * moved + 2000);
+    double *x = values_of(scene, "x");
+    for (size_t i = 0; i < moved; i++) {
+        x[i] += 1000.1;
+    }
+    OK(pcsem_scene_set_field(scene, "x", PCSEM_FLOAT64, x, 0));
+    OK(pcsem_scene_write(scene, "a.ply", NULL));
+    label(model(), "a.ply", "whole.ply", 0, PCSEM_OUTPUT_CONFIDENCE);
+    label(model(), "a.ply", "tiled.ply", 25000, PCSEM_OUTPUT_CONFIDENCE);
+    ck_assert_double_gt(agreement("whole.ply", "tiled.ply", "confidence", 0.01), 0.95);
+    free(x);
+    pcsem_scene_free(scene);
+}
+
+/* The tiles that are planned for a square of points, of which 1 means that it surely fits. */
+static size_t tiles_for_square(size_t side, float spacing) {
+    float(*points)[3] = calloc(side * side, sizeof *points);
+    ck_assert_ptr_nonnull(points);
+    for (size_t i = 0; i < side * side; i++) {
+        size_t row = i / side;
+        points[i][0] = spacing * (float)(i % side + 1);
+        points[i][1] = spacing * (float)row;
+    }
+    pcsem_scene *scene = NULL;
+    pcsem_infer *infer = NULL;
+    OK(pcsem_scene_create(&scene, context));
+    OK(pcsem_scene_set_points(scene, side * side, PCSEM_FLOAT32, points, 0));
+    OK(pcsem_infer_create(&infer, context, model(), NULL));
+    double voxel = infer->plan->recipe.voxel;
+    pcs_arena arena = pcs_arena_new(context);
+    pcs_frame plane;
+    pcs_tile_sample sample;
+    pcs_tile_map map;
+    bool fits = false;
+    OK(pcs_surely_fits(scene, voxel, &fits));
+    OK(pcs_frame_upright(&arena, scene, true, &plane));
+    pcs_tile_sample_start(&sample, context, &plane, 0);
+    OK(pcs_sample_points(&sample, scene, 0));
+    OK(pcs_sample_voxels(&sample, scene, voxel));
+    OK(pcs_tile_sample_settle(&sample, voxel));
+    OK(pcs_plan_tiles(&arena, &sample, infer->plan, scene->count, 0, &map));
+    ck_assert_int_eq(fits, map.tile_count == 1);
+    pcs_tile_sample_release(&sample);
+    pcs_arena_release(&arena);
+    pcsem_infer_free(infer);
+    pcsem_scene_free(scene);
+    free(points);
+    return map.tile_count;
+}
+
+START_TEST(few_points_are_cut_into_tiles_only_if_they_lie_far_apart) {
+    ck_assert_uint_eq(tiles_for_square(1000, 0.15F), 1);
+    ck_assert_uint_gt(tiles_for_square(1000, 5), 2);
 }
 
 START_TEST(tiles_are_the_same_on_any_number_of_threads) {
@@ -495,6 +569,8 @@ START_TEST(a_custom_feature_finds_its_field_in_a_tile) {
 }
 
 TEST_MAIN(every_position_is_in_one_tile_and_in_the_margins_near_it, tiles_agree_with_an_untiled_run,
+          tiles_have_the_grid_of_the_whole_file,
+          few_points_are_cut_into_tiles_only_if_they_lie_far_apart,
           tiles_are_the_same_on_any_number_of_threads,
           a_file_that_cannot_be_labelled_leaves_no_output, a_second_run_redoes_only_what_changed,
           shards_equal_a_single_run, a_border_does_not_change_the_labels_beside_it,
