@@ -13,7 +13,10 @@ enum {
     NEW_FILE_MODE = 0666,
     PERMISSIONS = 0777,
     MOST_NAMES_TRIED = 10000,
-    ROOM_FOR_A_TEMPORARY_NAME = 64
+    ROOM_FOR_A_TEMPORARY_NAME = 64,
+    /* A smaller file never waits for the disk. */
+    CACHED_START = 512 << 20,
+    WRITE_BEHIND_STEP = 8 << 20
 };
 
 const char *pcs_file_name(const char *path) {
@@ -106,6 +109,18 @@ pcsem_status pcs_output_open(pcs_output *output, pcsem_context *context, const c
     return PCSEM_OK;
 }
 
+/* Past its start, a large file is sent to the disk as it grows, and what has arrived there leaves
+ * the cache. The same few pages then serve for all of it, and push nothing else out. */
+static void write_behind(const pcs_output *output, uint64_t begin, uint64_t end) {
+#ifdef POSIX_FADV_DONTNEED
+    uint64_t edge = end / WRITE_BEHIND_STEP * WRITE_BEHIND_STEP;
+    if (edge > begin && edge > CACHED_START + WRITE_BEHIND_STEP) {
+        (void)posix_fadvise(output->descriptor, CACHED_START,
+                            (off_t)(edge - WRITE_BEHIND_STEP - CACHED_START), POSIX_FADV_DONTNEED);
+    }
+#endif
+}
+
 pcsem_status pcs_output_write_at(const pcs_output *output, uint64_t offset, const void *data,
                                  size_t size) {
     for (size_t done = 0; done < size;) {
@@ -115,6 +130,9 @@ pcsem_status pcs_output_write_at(const pcs_output *output, uint64_t offset, cons
             return pcs_system_failure(output->context, "cannot write", output->path);
         }
         done += (size_t)PCS_MAX(written, 0);
+    }
+    if (output->streamed) {
+        write_behind(output, offset, offset + size);
     }
     return PCSEM_OK;
 }

@@ -13,6 +13,7 @@ typedef struct pcs_output {
     int descriptor;
     uint64_t size; /* Where the next pcs_output_write goes. */
     bool durable;  /* Set it to reach the disk before the old file is replaced. */
+    bool streamed; /* Set it if the file is written from start to end, and not read back. */
     bool nameless; /* The system removes the file if the process dies. */
     char path[PCS_PATH_SIZE];
     char temporary[PCS_PATH_SIZE]; /* Opens the unfinished file. */

@@ -40,6 +40,7 @@ pcsem_status pcs_writer_claim(const pcs_writer *writer, const pcsem_scene *sourc
     }
     PCS_TRY(pcs_output_open(output, writer->context, path));
     output->durable = is_input;
+    output->streamed = true;
     return PCSEM_OK;
 }
 
