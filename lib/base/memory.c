@@ -156,6 +156,15 @@ void pcs_arena_reset(pcs_arena *arena) {
     pcs_arena_rewind(arena, (pcs_mark){NULL, 0});
 }
 
+void pcs_arena_adopt(pcs_arena *arena, pcs_arena *other) {
+    pcs_block **end = &arena->used;
+    while (*end) {
+        end = &(*end)->next;
+    }
+    *end = other->used;
+    other->used = NULL;
+}
+
 void pcs_arena_release(pcs_arena *arena) {
     pcs_arena old = *arena;
     arena->used = NULL;

@@ -44,6 +44,9 @@ pcs_mark pcs_arena_mark(const pcs_arena *arena);
 void pcs_arena_rewind(pcs_arena *arena, pcs_mark mark);
 void pcs_arena_reset(pcs_arena *arena);
 
+/* Makes all that is in `other` part of `arena`, as if it had been taken first. */
+void pcs_arena_adopt(pcs_arena *arena, pcs_arena *other);
+
 /* Returns every block to the allocator. The arena may itself live in one of them. */
 void pcs_arena_release(pcs_arena *arena);
 

@@ -263,17 +263,16 @@ static void read_units(pcsem_scene *scene) {
     }
 }
 
-pcsem_status pcs_table_open(pcs_reader *reader) {
+static pcsem_status read_table(pcs_reader *reader, pcs_arena *text) {
     const char *columns = reader->options.columns;
     table state = {.reader = reader,
                    .rows = {.first_line = 1, .loose = true},
                    .names = pcs_text_of(columns ? columns : ""),
                    .names_delimiter = columns && !strchr(columns, ',') ? ' ' : ',',
                    .first_row = pcs_text_of("")};
-    char *data = NULL;
-    size_t size = 0;
-    PCS_TRY(pcs_reader_rest(reader, 0, &data, &size));
-    PCS_TRY(pcs_text_prepare(reader->context, data, size, &state.rows.text));
+    uint8_t *data = NULL;
+    PCS_TRY(pcs_input_take(&reader->input, 0, reader->input.size, "its contents", text, &data));
+    PCS_TRY(pcs_text_prepare(reader->context, (char *)data, reader->input.size, &state.rows.text));
     PCS_TRY(find_first_row(&state));
     PCS_TRY(add_columns(&state));
     PCS_TRY(read_rows(&state));
@@ -284,5 +283,20 @@ pcsem_status pcs_table_open(pcs_reader *reader) {
     }
     pcs_scene_resolve(scene);
     read_units(scene);
+    return PCSEM_OK;
+}
+
+/* The text is as large as the points, and is kept only if a column of words points into it. */
+pcsem_status pcs_table_open(pcs_reader *reader) {
+    pcsem_scene *scene = reader->scene;
+    pcs_arena text = pcs_arena_new(reader->context);
+    pcsem_status status = read_table(reader, &text);
+    for (size_t i = 0; i < scene->field_count; i++) {
+        if (scene->fields[i].words) {
+            pcs_arena_adopt(&scene->arena, &text);
+        }
+    }
+    pcs_arena_release(&text);
+    PCS_TRY(status);
     return narrow_columns(scene);
 }
