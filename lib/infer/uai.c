@@ -1,7 +1,7 @@
 /* UAI files: a type, the variables' sizes, each factor's variables, then each factor's table, with
  * its last variable running fastest. Tokens are separated by any white space. */
 #include "infer/problem.h"
-#include "io/output.h"
+#include "io/input.h"
 
 #include <float.h>
 #include <stdlib.h>

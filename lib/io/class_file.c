@@ -1,4 +1,5 @@
 /* Class tables as text: CODE[,CODE...] NAME [object=NAME] [attributes=NAME,...] [colour=#RRGGBB] */
+#include "io/input.h"
 #include "io/output.h"
 #include "io/rows.h"
 #include "scene/classes.h"

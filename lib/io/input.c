@@ -1,7 +1,6 @@
 #include "io/input.h"
 
 #include "base/threads.h"
-#include "io/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -27,6 +27,11 @@ pcsem_status pcs_input_read(const pcs_input *input, uint64_t offset, void *out, 
 pcsem_status pcs_input_take(const pcs_input *input, uint64_t offset, uint64_t size,
                             const char *what, pcs_arena *arena, uint8_t **out);
 
+/* Reads a file of at most `limit` bytes into `arena`, with a terminator after its end. Its
+ * messages name the path. */
+pcsem_status pcs_read_file(pcsem_context *context, const char *path, size_t limit, pcs_arena *arena,
+                           char **data, size_t *size);
+
 /* PCSEM_ERROR_IO, with "`action` `path`: " and the system's words for errno. `path` may be NULL. */
 pcsem_status pcs_system_failure(pcsem_context *context, const char *action, const char *path);
 

@@ -1,4 +1,4 @@
-/* Files that appear whole or not at all, and files read whole. Messages name the path. */
+/* Files that appear whole or not at all. Messages name the path. */
 #ifndef PCS_IO_OUTPUT_H
 #define PCS_IO_OUTPUT_H
 
@@ -40,9 +40,5 @@ pcsem_status pcs_write_file(pcsem_context *context, const char *path, const void
 pcsem_status pcs_make_folder(pcsem_context *context, const char *path);
 /* What follows the last slash. */
 const char *pcs_file_name(const char *path);
-
-/* Reads a file of at most `limit` bytes into `arena`, with a terminator after its end. */
-pcsem_status pcs_read_file(pcsem_context *context, const char *path, size_t limit, pcs_arena *arena,
-                           char **data, size_t *size);
 
 #endif

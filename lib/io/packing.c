@@ -50,15 +50,14 @@ pcs_column *pcs_packing_append(pcs_packing *packing, const char *name, pcsem_typ
 }
 
 const char *pcs_usual_name(const pcsem_scene *scene, const pcs_field *field) {
-    static const char *const AXES[] = {"x", "y", "z"};
     for (size_t i = 0; i < 3; i++) {
         /* A name such as "longitude" or "x (ft)" says what the unit is. */
         bool says_unit = strpbrk(field->name, "([") || pcs_name_among(field->name, "lon longitude");
         if (pcs_scene_plays(scene, field, PCS_ROLE_X + i) && !says_unit) {
-            return AXES[i];
+            return pcs_role_name(PCS_ROLE_X + i);
         }
         if (pcs_scene_plays(scene, field, PCS_RED + i) && !pcs_field_is_packed_colour(field)) {
-            return pcs_channel_name((pcs_channel)i);
+            return pcs_role_name(i);
         }
     }
     return field->name;
@@ -74,7 +73,7 @@ static void unpack_colour(pcs_packing *packing, const pcs_field *field) {
     pcs_field bytes = *field;
     bytes.type = PCSEM_UINT8;
     for (size_t channel = 0; channel < 3; channel++) {
-        pcs_packing_append(packing, pcs_channel_name((pcs_channel)channel), PCSEM_UINT8,
+        pcs_packing_append(packing, pcs_role_name(channel), PCSEM_UINT8,
                            pcs_field_element(&bytes, 2 - channel));
     }
     if (pcs_name_among(field->name, "rgba")) {

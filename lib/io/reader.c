@@ -177,13 +177,12 @@ static pcsem_status check_fields(pcs_reader *reader) {
         scene->label_name = field->name;
     }
     pcs_scene_resolve(scene);
-    const pcs_field *axes = &scene->roles[PCS_ROLE_X];
-    if (!axes[0].type || !axes[1].type || !axes[2].type) {
+    if (!pcs_scene_has_axes(scene)) {
         (void)pcs_scene_lacks(scene, "the points need numeric fields x, y and z");
         return PCSEM_ERROR_FORMAT;
     }
-    scene->degrees |=
-        reader->options.horizontal_unit == 0 && pcs_name_among(axes[0].name, "longitude lon");
+    scene->degrees |= reader->options.horizontal_unit == 0 &&
+                      pcs_name_among(scene->roles[PCS_ROLE_X].name, "longitude lon");
     return PCSEM_OK;
 }
 

@@ -79,7 +79,7 @@ void pcs_table_guess_names(pcsem_scene *scene, bool is_pts) {
     size_t colour = find_colour(scene, first, end);
     for (size_t i = 0; i < 3; i++) {
         fields[normal + i].name = normal ? NORMAL[i] : fields[i].name;
-        fields[colour + i].name = colour ? pcs_channel_name((pcs_channel)i) : fields[i].name;
+        fields[colour + i].name = colour ? pcs_role_name(i) : fields[i].name;
     }
     if (!colour && end >= first + 3) {
         pcs_log(scene->context, PCSEM_LOG_WARNING,

@@ -184,14 +184,13 @@ static pcsem_status add_column(const table *state, pcs_text name, pcs_text sampl
 }
 
 static pcsem_status add_columns(const table *state) {
-    static const char *const AXES[] = {"x", "y", "z"};
     size_t cells = measure(state->reader->context, state->first_row, state->rows.delimiter).cells;
     size_t named = name_count(state);
     PCS_TRY(check_names(state, cells));
     pcs_text names = state->names;
     pcs_text row = state->first_row;
     for (size_t i = 0; i < PCS_MAX(PCS_MAX(cells, named), (size_t)3); i++) {
-        pcs_text name = pcs_text_of(named == 0 && i < 3 ? AXES[i] : "");
+        pcs_text name = pcs_text_of(named == 0 && i < 3 ? pcs_role_name(PCS_ROLE_X + i) : "");
         name = i < named ? pcs_take_cell(&names, state->names_delimiter) : name;
         pcs_text sample = i < cells ? pcs_take_cell(&row, state->rows.delimiter) : pcs_text_of("");
         PCS_TRY(add_column(state, name, sample));

@@ -2,6 +2,7 @@
  * that starts with a small letter may be skipped by a reader that does not know it. */
 #include "model/model.h"
 
+#include "io/input.h"
 #include "io/output.h"
 #include "scene/classes.h"
 

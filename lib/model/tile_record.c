@@ -28,7 +28,7 @@ static pcsem_status add_channels(pcsem_scene *form, const pcsem_scene *like, pcs
         type = channel == PCS_INTENSITY ? type : PCSEM_UINT8;
         if (pcs_scene_has(like, channel) &&
             (needs.all_fields || needs.channels & CHANNEL_BITS[channel])) {
-            PCS_TRY(add_field(form, pcs_channel_name(channel), &like->roles[channel], type));
+            PCS_TRY(add_field(form, pcs_role_name(channel), &like->roles[channel], type));
         }
     }
     return PCSEM_OK;
@@ -36,11 +36,11 @@ static pcsem_status add_channels(pcsem_scene *form, const pcsem_scene *like, pcs
 
 pcsem_status pcs_tile_record_design(pcsem_scene *form, const pcsem_scene *like,
                                     pcs_tile_needs needs) {
-    static const char *const AXES[] = {"x", "y", "z"};
     pcsem_type general = needs.mixed_files ? PCSEM_FLOAT64 : 0;
     form->record_size = sizeof(pcs_tile_place);
     for (size_t axis = 0; axis < 3; axis++) {
-        PCS_TRY(add_field(form, AXES[axis], &like->roles[PCS_ROLE_X + axis], general));
+        PCS_TRY(add_field(form, pcs_role_name(PCS_ROLE_X + axis), &like->roles[PCS_ROLE_X + axis],
+                          general));
         form->units[axis] = needs.mixed_files ? 1 : like->units[axis];
     }
     PCS_TRY(add_channels(form, like, needs));

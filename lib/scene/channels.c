@@ -98,8 +98,7 @@ void pcs_scene_positions(const pcsem_scene *scene, bool drop_noise, size_t first
 }
 
 pcsem_status pcs_scene_require_lengths(const pcsem_scene *scene) {
-    const pcs_field *axes = &scene->roles[PCS_ROLE_X];
-    if (scene->count > 0 && !(axes[0].type && axes[1].type && axes[2].type)) {
+    if (scene->count > 0 && !pcs_scene_has_axes(scene)) {
         return pcs_scene_lacks(scene, "the points need x, y and z");
     }
     return pcs_scene_refuse_degrees(scene, scene->count);
@@ -117,12 +116,6 @@ pcsem_status pcs_scene_refuse_degrees(const pcsem_scene *scene, uint64_t count) 
 
 bool pcs_scene_has(const pcsem_scene *scene, pcs_channel channel) {
     return scene->roles[channel].type != 0;
-}
-
-const char *pcs_channel_name(pcs_channel channel) {
-    static const char *const NAMES[] = {"red",       "green",         "blue",
-                                        "intensity", "return_number", "number_of_returns"};
-    return NAMES[channel];
 }
 
 /* Files hold 8-bit values in 16-bit fields, and floats on any scale, so only the values can tell.

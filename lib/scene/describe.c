@@ -42,8 +42,7 @@ static pcsem_status bound_chunk(void *argument, pcs_span span) {
 }
 
 pcsem_status pcs_scene_bounds(const pcsem_scene *scene, pcs_bounds *out) {
-    const pcs_field *axes = &scene->roles[PCS_ROLE_X];
-    size_t count = axes[0].type && axes[1].type && axes[2].type ? scene->count : 0;
+    size_t count = pcs_scene_has_axes(scene) ? scene->count : 0;
     size_t chunks = pcs_chunks(count, PCS_POINT_CHUNK);
     pcs_arena arena = pcs_arena_new(scene->context);
     bounds_job job = {scene, NULL};

@@ -29,16 +29,12 @@ size_t pcs_type_size(pcsem_type type) {
     return (size_t)type < PCS_COUNT(TYPES) ? TYPES[type].size : 0;
 }
 
-static unsigned bit_mask(const pcs_field *field) {
-    return (1U << field->bits) - 1;
-}
-
 bool pcs_field_holds(const pcs_field *field, double value) {
     if (pcs_type_is_float(field->type)) {
         return !isfinite(value) || fabs(value) <= TYPES[field->type].high;
     }
     double stored = field->scale != 0 ? nearbyint((value - field->offset) / field->scale) : value;
-    double high = field->bits ? bit_mask(field) : TYPES[field->type].high;
+    double high = field->bits ? pcs_bit_mask(field) : TYPES[field->type].high;
     return stored >= TYPES[field->type].low && stored <= high && stored == floor(stored);
 }
 
@@ -89,7 +85,7 @@ PCS_VECTORISED static void load_field_values(const pcs_field *field, const uint8
     size_t stride = field->stride;
     if (field->bits) {
         int shift = field->shift;
-        int mask = (int)bit_mask(field);
+        int mask = (int)pcs_bit_mask(field);
         for (size_t i = 0; i < count; i++) {
             out[i] = data[i * stride] >> shift & mask;
         }
@@ -134,7 +130,7 @@ void pcs_field_prefetch(const pcs_field *field, size_t first, size_t count) {
 
 PCS_INLINE void round_into_range(const pcs_field *field, size_t count, double *values) {
     double low = TYPES[field->type].low;
-    double high = field->bits ? bit_mask(field) : TYPES[field->type].high;
+    double high = field->bits ? pcs_bit_mask(field) : TYPES[field->type].high;
     for (size_t i = 0; i < count; i++) {
         double value = isnan(values[i]) ? 0 : values[i];
         values[i] = nearbyint(PCS_MIN(PCS_MAX(value, low), high));
@@ -154,7 +150,7 @@ PCS_VECTORISED static void store_field_values(const pcs_field *field, uint8_t *r
     }
     if (field->bits) {
         int shift = field->shift;
-        int others = ~(int)(bit_mask(field) << shift);
+        int others = ~(int)(pcs_bit_mask(field) << shift);
         for (size_t i = 0; i < count; i++) {
             data[i * stride] = (uint8_t)((data[i * stride] & others) | (int)values[i] << shift);
         }

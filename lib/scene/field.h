@@ -45,6 +45,10 @@ static inline pcsem_type pcs_field_type(const pcs_field *field) {
     return field->scale != 0 ? PCSEM_FLOAT64 : field->type;
 }
 
+static inline unsigned pcs_bit_mask(const pcs_field *field) {
+    return (1U << field->bits) - 1;
+}
+
 /* Whether `value` can be stored without clamping and, unless the field is scaled or holds floats,
  * without rounding. */
 bool pcs_field_holds(const pcs_field *field, double value);

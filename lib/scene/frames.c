@@ -250,7 +250,6 @@ static pcsem_status place_rows(stitch_job *job) {
 }
 
 static pcsem_status add_columns(stitch_job *job, size_t frame_count) {
-    static const char *const AXES[] = {"x", "y", "z"};
     pcsem_scene *scene = job->scene;
     bool far = false;
     size_t labelled = 0;
@@ -259,12 +258,11 @@ static pcsem_status add_columns(stitch_job *job, size_t frame_count) {
         labelled += frame->labels != NULL;
     }
     for (size_t i = 0; i < 3; i++) {
-        PCS_TRY(
-            pcs_scene_column(scene, AXES[i], far ? PCSEM_FLOAT64 : PCSEM_FLOAT32, &job->axes[i]));
+        PCS_TRY(pcs_scene_column(scene, pcs_role_name(PCS_ROLE_X + i),
+                                 far ? PCSEM_FLOAT64 : PCSEM_FLOAT32, &job->axes[i]));
     }
     for (size_t i = 0; frame_count > 0 && job->frames->colour && i < 3; i++) {
-        PCS_TRY(pcs_scene_column(scene, pcs_channel_name((pcs_channel)i), PCSEM_UINT8,
-                                 &job->colour[i]));
+        PCS_TRY(pcs_scene_column(scene, pcs_role_name(i), PCSEM_UINT8, &job->colour[i]));
     }
     if (labelled > 0) {
         pcsem_type type = labelled == frame_count ? PCSEM_UINT16 : PCSEM_INT32;

@@ -24,7 +24,7 @@ static void codes_from_bytes(const pcs_field *field, const uint8_t *restrict byt
                              int32_t *restrict out) {
     size_t stride = field->stride;
     int shift = field->shift;
-    int mask = field->bits ? (1 << field->bits) - 1 : UINT8_MAX;
+    int mask = field->bits ? (int)pcs_bit_mask(field) : UINT8_MAX;
     for (size_t i = 0; i < count; i++) {
         out[i] = bytes[i * stride] >> shift & mask;
     }

@@ -169,8 +169,7 @@ static pcsem_status prepare_colour(pcsem_scene *scene) {
     bool absent = !pcs_scene_has(scene, PCS_RED);
     for (size_t channel = 0; absent && channel < 3; channel++) {
         pcs_field added;
-        PCS_TRY(
-            pcs_scene_column(scene, pcs_channel_name((pcs_channel)channel), PCSEM_UINT8, &added));
+        PCS_TRY(pcs_scene_column(scene, pcs_role_name(channel), PCSEM_UINT8, &added));
     }
     pcs_scene_resolve(scene);
     pcsem_type type = scene->roles[PCS_RED].type;

@@ -31,6 +31,17 @@ size_t pcs_role_of(const char *name) {
     return role;
 }
 
+const char *pcs_role_name(size_t role) {
+    static const char *const NAMES[] = {
+        "red", "green", "blue", "intensity", "return_number", "number_of_returns", "x", "y", "z"};
+    return NAMES[role];
+}
+
+bool pcs_scene_has_axes(const pcsem_scene *scene) {
+    const pcs_field *axes = &scene->roles[PCS_ROLE_X];
+    return axes[0].type && axes[1].type && axes[2].type;
+}
+
 bool pcs_field_is_packed_colour(const pcs_field *field) {
     return pcs_type_size(field->type) == 4 && field->scale == 0 && field->width == 1 &&
            pcs_name_among(field->name, "rgb rgba");

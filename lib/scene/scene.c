@@ -146,15 +146,16 @@ static pcsem_status view_array(const pcsem_scene *scene, pcsem_type type, const 
 }
 
 static pcsem_status copy_axes(pcsem_scene *scene, const pcs_field *given) {
-    static const char *const NAMES[] = {"x", "y", "z"};
     size_t size = pcs_type_size(given->type);
     uint8_t *records = NULL;
     scene->record_size = 3 * size;
     PCS_ALLOCATED(scene->context, records = pcs_arena_take(&scene->arena, scene->count, 3 * size));
     pcs_copy_strided(records, 3 * size, given->data, given->stride, 3 * size, scene->count);
     for (size_t axis = 0; axis < 3; axis++) {
-        pcs_field field = {
-            .name = NAMES[axis], .type = given->type, .in_record = true, .place = axis * size};
+        pcs_field field = {.name = pcs_role_name(PCS_ROLE_X + axis),
+                           .type = given->type,
+                           .in_record = true,
+                           .place = axis * size};
         PCS_TRY(pcs_scene_add(scene, field));
     }
     pcs_scene_bind(scene, records, scene->count);

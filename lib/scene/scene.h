@@ -118,8 +118,6 @@ void pcs_scene_colour_bytes(const pcsem_scene *scene, pcs_channel channel, size_
                             size_t count, const pcs_field *out);
 /* Full brightness as it is stored: 1, 255 or 65535. */
 int pcs_scene_colour_range(const pcsem_scene *scene);
-/* "red", "intensity" and so on. */
-const char *pcs_channel_name(pcs_channel channel);
 
 /* Fails, naming the scene, unless it has one class field, of whole numbers. Reads every point. */
 pcsem_status pcs_scene_require_labels(const pcsem_scene *scene);
@@ -163,6 +161,9 @@ const pcs_field *pcs_scene_find(const pcsem_scene *scene, const char *name);
 pcsem_status pcs_scene_lacks(const pcsem_scene *scene, const char *problem);
 /* The role that a field of this name can take, or PCS_ROLE_COUNT. */
 size_t pcs_role_of(const char *name);
+/* The usual name of a channel or an axis. */
+const char *pcs_role_name(size_t role);
+bool pcs_scene_has_axes(const pcsem_scene *scene);
 bool pcs_field_is_packed_colour(const pcs_field *field);
 /* Whether `role` is taken by `field`, one of the scene's. */
 bool pcs_scene_plays(const pcsem_scene *scene, const pcs_field *field, size_t role);

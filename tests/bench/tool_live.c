@@ -8,7 +8,7 @@
 #include "bench/study.h"
 
 #include "io/image.h"
-#include "io/output.h"
+#include "io/input.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -4,6 +4,7 @@
 
 #include "support/harness.h"
 
+#include "io/input.h"
 #include "io/output.h"
 #include "scene/scene.h"
 

@@ -78,7 +78,7 @@ static void expect_same_cloud(const pcsem_scene *scene, const pcsem_scene *copy,
         }
     }
     for (size_t channel = 0; pcs_scene_has(scene, PCS_RED) && channel < 3; channel++) {
-        expect_same_field(scene, copy, pcs_channel_name((pcs_channel)channel), 0);
+        expect_same_field(scene, copy, pcs_role_name(channel), 0);
     }
 }
 

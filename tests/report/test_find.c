@@ -2,7 +2,7 @@
 
 #include "base/random.h"
 #include "io/image.h"
-#include "io/output.h"
+#include "io/input.h"
 
 #include <pcsem/find.h>
 

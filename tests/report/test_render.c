@@ -2,7 +2,7 @@
 #include "support/harness.h"
 
 #include "io/image.h"
-#include "io/output.h"
+#include "io/input.h"
 #include "report/render_canvas.h"
 #include "synth/synth.h"
 

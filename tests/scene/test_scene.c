@@ -101,8 +101,7 @@ START_TEST(colour_means_the_same_however_it_is_stored) {
         OK(pcsem_scene_get_field(scene, "levels", FORMS[form].type, stored, 0));
         for (pcs_channel channel = PCS_RED; channel <= PCS_BLUE; channel++) {
             ck_assert(!pcs_scene_has(scene, PCS_RED));
-            OK(pcsem_scene_set_field(scene, pcs_channel_name(channel), FORMS[form].type, stored,
-                                     0));
+            OK(pcsem_scene_set_field(scene, pcs_role_name(channel), FORMS[form].type, stored, 0));
         }
         pcs_scene_channel(scene, PCS_GREEN, 0, 256, found);
         for (size_t i = 0; i < 256; i++) {
