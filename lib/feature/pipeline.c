@@ -74,7 +74,9 @@ static pcsem_status refuse_blank_channels(const pcs_plan *plan, const pcsem_segm
     const pcs_voxels *voxels = &segments->voxels;
     uint32_t blank = 0;
     if (voxels->count >= TELLING_VOXELS) {
-        blank |= voxels->colours && all_black(voxels) ? PCSEM_CHANNEL_COLOUR : 0U;
+        blank |= voxels->colours && !segments->frame.has_colour && all_black(voxels)
+                     ? PCSEM_CHANNEL_COLOUR
+                     : 0U;
         blank |= segments->frame.intensity == 0 && plan->recipe.intensity > 0
                      ? plan->recipe.channels & PCSEM_CHANNEL_INTENSITY
                      : 0;

@@ -54,13 +54,32 @@ static pcsem_status begin(tiling *state, const pcsem_scene *piece) {
     return start_scanner(state);
 }
 
+static bool has_colour(const pcsem_scene *piece) {
+    bool found = false;
+    for (size_t first = 0; !found && first < piece->count; first += PCS_BATCH) {
+        size_t count = PCS_MIN((size_t)PCS_BATCH, piece->count - first);
+        for (pcs_channel channel = PCS_RED; channel <= PCS_BLUE; channel++) {
+            float values[PCS_BATCH];
+            pcs_scene_channel(piece, channel, first, count, values);
+            for (size_t i = 0; i < count; i++) {
+                found |= values[i] > 0;
+            }
+        }
+    }
+    return found;
+}
+
 static pcsem_status scan_piece(void *argument, pcsem_scene *piece, uint64_t first) {
     tiling *state = argument;
     (void)first;
     if (!state->scanner) {
         return PCSEM_OK;
     }
-    PCS_TRY(pcs_sample_voxels(&state->sample, piece, state->infer->plan->recipe.voxel));
+    const pcs_recipe *recipe = &state->infer->plan->recipe;
+    if (recipe->channels & PCSEM_CHANNEL_COLOUR && !state->frame.has_colour) {
+        state->frame.has_colour = has_colour(piece);
+    }
+    PCS_TRY(pcs_sample_voxels(&state->sample, piece, recipe->voxel));
     return pcs_frame_scan(state->scanner, 0, piece);
 }
 

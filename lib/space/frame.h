@@ -19,6 +19,7 @@ typedef struct pcs_frame {
     double origin[3];  /* Along those axes, in metres. */
     double intensity;  /* The median, or 0. */
     bool drop_noise;
+    bool has_colour; /* Set for tiles if the cloud is not all black, though a tile may be. */
     /* Training copies only. */
     double thinning;    /* The share of points to leave out. */
     uint64_t seed;      /* Which. */

@@ -34,18 +34,20 @@ static pcsem_scene *landscape(uint64_t seed, size_t pulses) {
     return scene;
 }
 
-static pcsem_model *train(const char *features) {
-    pcsem_scene *scene = landscape(1, 4000);
-    pcsem_segment_options segments = {.size = sizeof segments,
-                                      .voxel = 0.25,
-                                      .channels = "intensity,returns",
-                                      .node_features = features};
+/* Frees the scene. */
+static pcsem_model *train_on(pcsem_scene *scene, const char *channels, const char *features) {
+    pcsem_segment_options segments = {
+        .size = sizeof segments, .voxel = 0.25, .channels = channels, .node_features = features};
     pcsem_learn_options learn = {.size = sizeof learn, .node_map = PCSEM_MAP_LINEAR, .effort = 0.1};
     pcsem_train_options options = {.size = sizeof options, .segments = &segments, .learn = &learn};
     pcsem_model *trained = NULL;
     OK(pcsem_model_train(&trained, context, (const pcsem_scene *const *)&scene, 1, &options));
     pcsem_scene_free(scene);
     return trained;
+}
+
+static pcsem_model *train(const char *features) {
+    return train_on(landscape(1, 4000), "intensity,returns", features);
 }
 
 static const pcsem_model *model(void) {
@@ -225,6 +227,36 @@ START_TEST(tiles_have_the_grid_of_the_whole_file) {
     ck_assert_double_gt(agreement("whole.ply", "tiled.ply", "confidence", 0.01), 0.95);
     free(x);
     pcsem_scene_free(scene);
+}
+
+/* Black but for the given share of its width. */
+static pcsem_scene *painted_landscape(size_t pulses, double share) {
+    pcsem_scene *scene = landscape(2, pulses);
+    pcsem_scene_info info = describe(scene);
+    double *levels = values_of(scene, "x");
+    for (size_t i = 0; i < scene->count; i++) {
+        bool painted = levels[i] < info.min[0] + share * (info.max[0] - info.min[0]);
+        levels[i] = painted ? (double)(i % 200) : 0;
+    }
+    for (size_t channel = PCS_RED; channel <= PCS_BLUE; channel++) {
+        OK(pcsem_scene_set_field(scene, pcs_role_name(channel), PCSEM_FLOAT64, levels, 0));
+    }
+    free(levels);
+    return scene;
+}
+
+START_TEST(a_tile_may_be_black_but_not_the_whole_file) {
+    pcsem_model *coloured = train_on(painted_landscape(4000, 1), "colour", NULL);
+    pcsem_label_options options = {.size = sizeof options, .tile_points = 5000};
+    for (int black = 0; black < 2; black++) {
+        pcsem_scene *scene = painted_landscape(SURVEY_PULSES, black ? 0 : 0.1);
+        OK(pcsem_scene_write(scene, "a.ply", NULL));
+        ck_assert_int_eq(pcsem_label_file(context, coloured, "a.ply", "b.ply", &options, NULL),
+                         black ? PCSEM_ERROR_DATA : PCSEM_OK);
+        pcsem_scene_free(scene);
+    }
+    ck_assert_ptr_nonnull(strstr(pcsem_context_error(context), "all zero"));
+    pcsem_model_free(coloured);
 }
 
 /* The tiles that are planned for a square of points, of which 1 means that it surely fits. */
@@ -569,7 +601,7 @@ START_TEST(a_custom_feature_finds_its_field_in_a_tile) {
 }
 
 TEST_MAIN(every_position_is_in_one_tile_and_in_the_margins_near_it, tiles_agree_with_an_untiled_run,
-          tiles_have_the_grid_of_the_whole_file,
+          tiles_have_the_grid_of_the_whole_file, a_tile_may_be_black_but_not_the_whole_file,
           few_points_are_cut_into_tiles_only_if_they_lie_far_apart,
           tiles_are_the_same_on_any_number_of_threads,
           a_file_that_cannot_be_labelled_leaves_no_output, a_second_run_redoes_only_what_changed,
