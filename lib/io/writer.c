@@ -136,34 +136,42 @@ typedef struct records_job {
     const pcs_output *output;
     const pcs_packing *packing;
     const uint8_t *unchanged;
+    size_t lead; /* The bytes of the first chunk that the file has already. */
     uint8_t *buffers;
     size_t buffer_size;
 } records_job;
 
+/* Chunks are cut at round offsets in the file, not between records, which the system's cache takes
+ * a fifth sooner. */
 static pcsem_status write_chunk(void *argument, pcs_span span) {
     const records_job *job = argument;
     size_t size = job->packing->record_size;
-    size_t count = span.end - span.begin;
-    uint64_t offset = job->output->size + span.begin * size;
+    size_t begin = PCS_MAX(span.begin, job->lead) - job->lead;
+    size_t end = span.end - job->lead;
+    const uint8_t *bytes = NULL;
     if (job->unchanged) {
-        return pcs_output_write_at(job->output, offset, job->unchanged + span.begin * size,
-                                   count * size);
+        bytes = job->unchanged + begin;
+    } else {
+        uint8_t *buffer = job->buffers + span.worker * job->buffer_size;
+        size_t first = begin / size;
+        PCS_TRY(pcs_pack(job->packing, first, pcs_chunks(end, size) - first, buffer));
+        bytes = buffer + begin % size;
     }
-    uint8_t *buffer = job->buffers + span.worker * job->buffer_size;
-    PCS_TRY(pcs_pack(job->packing, span.begin, count, buffer));
-    return pcs_output_write_at(job->output, offset, buffer, count * size);
+    return pcs_output_write_at(job->output, job->output->size + begin, bytes, end - begin);
 }
 
 pcsem_status pcs_write_records(pcs_writer *writer, pcs_output *output, const pcs_packing *packing) {
-    size_t count = packing->scene->count;
-    size_t chunk = PCS_MIN(WRITE_SIZE / packing->record_size + 1, count);
-    records_job job = {output, packing, pcs_packing_unchanged(packing), NULL,
-                       chunk * packing->record_size};
+    size_t size = packing->scene->count * packing->record_size;
+    records_job job = {.output = output,
+                       .packing = packing,
+                       .unchanged = pcs_packing_unchanged(packing),
+                       .lead = output->size % WRITE_SIZE,
+                       .buffer_size = PCS_MIN(WRITE_SIZE + 2 * packing->record_size, size)};
     size_t buffers = job.unchanged ? 0 : pcsem_context_threads(writer->context);
     PCS_NEW(writer->context, &writer->scratch, job.buffers, buffers * job.buffer_size);
-    PCS_TRY(pcs_output_reserve(output, count * packing->record_size));
-    PCS_TRY(pcs_parallel(writer->context, count, chunk, write_chunk, &job));
-    output->size += count * packing->record_size;
+    PCS_TRY(pcs_output_reserve(output, size));
+    PCS_TRY(pcs_parallel(writer->context, job.lead + size, WRITE_SIZE, write_chunk, &job));
+    output->size += size;
     return PCSEM_OK;
 }
 
