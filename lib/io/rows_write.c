@@ -33,24 +33,28 @@ typedef struct rows_job {
     char delimiter;
 } rows_job;
 
+static void print_words(const pcs_field *field, size_t point, pcs_buffer *out) {
+    uint64_t word = 0;
+    memcpy(&word, field->data + point * field->stride, sizeof word);
+    const char *begin = field->words + (word >> PCS_WORD_SHIFT);
+    pcs_print_cell(out, (pcs_text){begin, begin + word % (1U << PCS_WORD_SHIFT)});
+}
+
 static pcsem_status print_rows(void *argument, pcs_span span, pcs_buffer *out) {
     const rows_job *job = argument;
     const pcs_packing *packing = job->packing;
+    pcsem_context *context = packing->scene->context;
     for (size_t point = span.begin; point < span.end; point++) {
         for (size_t i = 0; i < packing->column_count; i++) {
             const pcs_field *field = &packing->columns[i].from;
-            char text[PCS_NUMBER_SIZE + 1];
-            size_t length = 0;
             if (field->words) {
-                uint64_t word = 0;
-                memcpy(&word, field->data + point * field->stride, sizeof word);
-                const char *begin = field->words + (word >> PCS_WORD_SHIFT);
-                pcs_print_cell(out, (pcs_text){begin, begin + word % (1U << PCS_WORD_SHIFT)});
-            } else {
-                length = pcs_print_value(packing->scene->context, field, point, text);
+                print_words(field, point, out);
             }
-            text[length++] = (char)(i + 1 < packing->column_count ? job->delimiter : '\n');
-            pcs_buffer_append(out, text, length);
+            char *text = pcs_buffer_extend(out, PCS_NUMBER_SIZE + 1);
+            PCS_ALLOCATED(context, text);
+            size_t length = field->words ? 0 : pcs_print_value(context, field, point, text);
+            text[length] = (char)(i + 1 < packing->column_count ? job->delimiter : '\n');
+            out->size -= PCS_NUMBER_SIZE - length;
         }
     }
     return PCSEM_OK;

@@ -33,7 +33,6 @@ static pcsem_status write_header(pcs_writer *writer, const pcs_packing *packing,
             pcs_buffer_append(&writer->text, i + 1 < packing->column_count ? &delimiter : "\n", 1);
         }
     }
-
     const pcs_file *file = packing->scene->file;
     if (file && file->crs[PCS_CRS_WKT].size + file->crs[PCS_CRS_KEYS].size > 0) {
         pcs_writer_drop(writer, "the input's", "CRS and units");

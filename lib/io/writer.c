@@ -175,52 +175,68 @@ pcsem_status pcs_write_records(pcs_writer *writer, pcs_output *output, const pcs
     return PCSEM_OK;
 }
 
+/* While one round's chunks are made, those of the last are written. */
 typedef struct round_job {
-    pcsem_context *context;
+    pcs_writer *writer;
     pcs_producer produce;
     void *job;
-    pcs_buffer *buffers;
-    size_t first;
-    size_t first_chunk;
+    size_t count;
+    size_t chunk_size;
+    pcs_buffer *buffers; /* A ring, for two rounds. */
+    size_t buffer_count;
+    size_t written; /* In chunks. */
+    size_t made;
 } round_job;
 
-static pcsem_status produce_chunk(void *argument, pcs_span span) {
+static pcsem_status write_made(const round_job *round) {
+    for (size_t chunk = round->written; chunk < round->made; chunk++) {
+        const pcs_buffer *buffer = &round->buffers[chunk % round->buffer_count];
+        PCS_TRY(pcs_output_write(&round->writer->output, buffer->data, buffer->size));
+    }
+    return PCSEM_OK;
+}
+
+static pcsem_status run_round_task(void *argument, pcs_span task) {
     const round_job *round = argument;
-    pcs_buffer buffer = round->buffers[span.chunk];
+    if (task.chunk == 0) {
+        return write_made(round);
+    }
+    size_t chunk = round->made + task.chunk - 1;
+    size_t begin = chunk * round->chunk_size;
+    pcs_span span = {begin, PCS_MIN(begin + round->chunk_size, round->count), chunk, task.worker};
+    pcs_buffer buffer = round->buffers[chunk % round->buffer_count];
     buffer.size = 0;
-    pcs_span moved = {round->first + span.begin, round->first + span.end,
-                      round->first_chunk + span.chunk, span.worker};
-    pcsem_status status = round->produce(round->job, moved, &buffer);
-    round->buffers[span.chunk] = buffer;
-    PCS_ALLOCATED(round->context, !buffer.failed);
+    pcsem_status status = round->produce(round->job, span, &buffer);
+    round->buffers[chunk % round->buffer_count] = buffer;
+    PCS_ALLOCATED(round->writer->context, !buffer.failed);
     return status;
 }
 
-static pcsem_status write_rounds(pcs_writer *writer, round_job *round, size_t count,
-                                 size_t chunk_size, size_t buffer_count) {
-    while (round->first < count) {
-        size_t size = PCS_MIN(count - round->first, buffer_count * chunk_size);
-        PCS_TRY(pcs_parallel(writer->context, size, chunk_size, produce_chunk, round));
-        for (size_t i = 0; i < pcs_chunks(size, chunk_size); i++) {
-            PCS_TRY(
-                pcs_output_write(&writer->output, round->buffers[i].data, round->buffers[i].size));
-        }
-        round->first += size;
-        round->first_chunk += buffer_count;
+static pcsem_status write_rounds(round_job *round) {
+    size_t chunks = pcs_chunks(round->count, round->chunk_size);
+    while (round->written < chunks) {
+        size_t fresh = PCS_MIN(chunks - round->made, round->buffer_count / 2);
+        PCS_TRY(pcs_parallel(round->writer->context, 1 + fresh, 1, run_round_task, round));
+        round->written = round->made;
+        round->made += fresh;
     }
     return PCSEM_OK;
 }
 
 pcsem_status pcs_write_in_order(pcs_writer *writer, size_t count, size_t chunk_size,
                                 pcs_producer produce, void *job) {
-    size_t buffer_count = CHUNKS_A_ROUND * pcsem_context_threads(writer->context);
-    round_job round = {.context = writer->context, .produce = produce, .job = job};
-    PCS_NEW(writer->context, &writer->scratch, round.buffers, buffer_count);
-    for (size_t i = 0; i < buffer_count; i++) {
+    round_job round = {.writer = writer,
+                       .produce = produce,
+                       .job = job,
+                       .count = count,
+                       .chunk_size = chunk_size,
+                       .buffer_count = 2 * pcsem_context_threads(writer->context) * CHUNKS_A_ROUND};
+    PCS_NEW(writer->context, &writer->scratch, round.buffers, round.buffer_count);
+    for (size_t i = 0; i < round.buffer_count; i++) {
         round.buffers[i] = pcs_buffer_new(writer->context);
     }
-    pcsem_status status = write_rounds(writer, &round, count, chunk_size, buffer_count);
-    for (size_t i = 0; i < buffer_count; i++) {
+    pcsem_status status = write_rounds(&round);
+    for (size_t i = 0; i < round.buffer_count; i++) {
         pcs_buffer_release(&round.buffers[i]);
     }
     return status;
