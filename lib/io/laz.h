@@ -22,12 +22,14 @@ pcsem_status pcs_laz_open(pcs_reader *reader, const pcs_las_header *header, pcs_
                           uint64_t *end);
 
 typedef struct pcs_laz_writer {
-    const pcs_las_header *header;
+    pcs_las_header *header;
     pcs_laz_chunk *chunks;
+    int32_t (*extents)[3][2]; /* Of each chunk's stored coordinates, the maximum first. */
 } pcs_laz_writer;
 
-/* Gives the payload of the LASzip record. `header` must outlast the writing. */
-pcsem_status pcs_laz_start(pcs_writer *writer, pcs_laz_writer *laz, const pcs_las_header *header,
+/* Gives the payload of the LASzip record. `header` must outlast the writing; bounds in it
+ * that miss some points are widened, since readers take such points for damage. */
+pcsem_status pcs_laz_start(pcs_writer *writer, pcs_laz_writer *laz, pcs_las_header *header,
                            pcs_bytes *settings);
 pcsem_status pcs_laz_append(pcs_writer *writer, pcs_laz_writer *laz, const pcs_packing *packing);
 pcsem_status pcs_laz_finish(pcs_writer *writer, pcs_laz_writer *laz);

@@ -4,6 +4,7 @@
 #include "io/laz.h"
 #include "io/writer.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -66,11 +67,13 @@ static pcsem_status encode(const pcs_writer *writer, const pcs_laz_writer *laz,
                      writer->path);
 }
 
-pcsem_status pcs_laz_start(pcs_writer *writer, pcs_laz_writer *laz, const pcs_las_header *header,
+pcsem_status pcs_laz_start(pcs_writer *writer, pcs_laz_writer *laz, pcs_las_header *header,
                            pcs_bytes *settings) {
     laz->header = header;
     PCS_NEW_ZEROED(writer->context, &writer->arena, laz->chunks,
                    pcs_chunks(writer->total, PCS_LAZ_CHUNK));
+    PCS_NEW(writer->context, &writer->arena, laz->extents,
+            pcs_chunks(writer->total, PCS_LAZ_CHUNK));
     bare_file empty;
     PCS_TRY(encode(writer, laz, NULL, 0, &writer->scratch, &empty));
     *settings = empty.settings;
@@ -82,6 +85,38 @@ typedef struct encode_job {
     const pcs_laz_writer *laz;
     const pcs_packing *packing;
 } encode_job;
+
+static void measure_extent(const uint8_t *records, size_t count, size_t size,
+                           int32_t extent[3][2]) {
+    for (size_t axis = 0; axis < 3; axis++) {
+        int32_t high = INT32_MIN;
+        int32_t low = INT32_MAX;
+        for (size_t i = 0; i < count; i++) {
+            int32_t stored = 0;
+            memcpy(&stored, records + i * size + axis * sizeof stored, sizeof stored);
+            high = PCS_MAX(high, stored);
+            low = PCS_MIN(low, stored);
+        }
+        extent[axis][0] = high;
+        extent[axis][1] = low;
+    }
+}
+
+static void widen_bounds(pcs_las_header *header, int32_t extent[3][2]) {
+    for (size_t axis = 0; axis < 3; axis++) {
+
+        double step = fabs(header->scale[axis]);
+        for (size_t side = 0; side < 2; side++) {
+            double value = extent[axis][side] * header->scale[axis] + header->offset[axis];
+            if (value > header->bounds[axis][0] + step / 2) {
+                header->bounds[axis][0] = value;
+            }
+            if (value < header->bounds[axis][1] - step / 2) {
+                header->bounds[axis][1] = value;
+            }
+        }
+    }
+}
 
 static pcsem_status encode_span(const encode_job *job, pcs_span span, pcs_arena *arena,
                                 pcs_buffer *out) {
@@ -98,8 +133,9 @@ static pcsem_status encode_span(const encode_job *job, pcs_span span, pcs_arena 
     bare_file file;
     PCS_TRY(encode(job->writer, job->laz, records, count, arena, &file));
     pcs_buffer_append(out, file.chunk.data, file.chunk.size);
-    job->laz->chunks[job->writer->written / PCS_LAZ_CHUNK + span.chunk].bytes =
-        (uint32_t)file.chunk.size;
+    size_t chunk = job->writer->written / PCS_LAZ_CHUNK + span.chunk;
+    job->laz->chunks[chunk].bytes = (uint32_t)file.chunk.size;
+    measure_extent(records, count, job->packing->record_size, job->laz->extents[chunk]);
     return PCSEM_OK;
 }
 
@@ -122,6 +158,9 @@ pcsem_status pcs_laz_append(pcs_writer *writer, pcs_laz_writer *laz, const pcs_p
 pcsem_status pcs_laz_finish(pcs_writer *writer, pcs_laz_writer *laz) {
     uint64_t table = writer->output.size;
     size_t count = pcs_chunks(writer->total, PCS_LAZ_CHUNK);
+    for (size_t chunk = 0; chunk < count; chunk++) {
+        widen_bounds(laz->header, laz->extents[chunk]);
+    }
     PCS_TRY(pcs_output_write_at(&writer->output, laz->header->points_start, &table, sizeof table));
     pcs_put_u32(&writer->text, 0);
     pcs_put_u32(&writer->text, (uint32_t)count);

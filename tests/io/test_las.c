@@ -33,6 +33,7 @@ static void save_las(const char *path, int format, bool copc) {
                              .record_size = (uint16_t)(pcs_las_shapes[format].size + EXTRA),
                              .scale = {0.01, 0.01, 0.001},
                              .offset = {5e5, 56e5, 0},
+                             .bounds = {{3e7, -3e7}, {3e7, -3e7}, {3e7, -3e7}},
                              .evlr_count = 1U + copc,
                              .count = COUNT};
     pcs_buffer bytes = pcs_buffer_new(context);
@@ -207,6 +208,25 @@ START_TEST(points_with_no_position_keep_their_place) {
     pcsem_scene_free(scene);
 }
 
+START_TEST(laz_written_from_stale_bounds_can_be_read) {
+    save_text("a.xyz", "1 2 3\n5 6 7\n9000 6 -7000\n");
+    convert("a.xyz", "a.las");
+    size_t size = 0;
+    uint8_t *bytes = slurp("a.las", &size);
+    const double stale[3][2] = {{5, 1}, {6, 2}, {7, 3}};
+    memcpy(bytes + offsetof(pcs_las_header, bounds), stale, sizeof stale);
+    save("a.las", bytes, size);
+    free(bytes);
+    if (WITH_LAZ) {
+        convert("a.las", "a.laz");
+        OK(try_load("a.laz"));
+        const double widened[3][2] = {{9000, 1}, {6, 2}, {7, -7000}};
+        bytes = slurp("a.laz", &size);
+        ck_assert_mem_eq(bytes + offsetof(pcs_las_header, bounds), widened, sizeof widened);
+        free(bytes);
+    }
+}
+
 START_TEST(every_truncation_is_refused) {
     static const char *const PATHS[] = {"a.las", "a.laz", "b.laz"};
     save_las("a.las", 7, false);
@@ -269,5 +289,6 @@ TEST_MAIN(relabelling_changes_no_bit_but_the_class, a_code_that_does_not_fit_is_
           new_fields_and_colour_leave_the_old_ones_intact,
           a_stale_index_is_dropped_and_the_crs_is_kept, units_are_found_in_any_kind_of_crs,
           positions_are_in_metres_unless_the_units_are_overridden,
-          points_with_no_position_keep_their_place, every_truncation_is_refused,
-          erased_bytes_do_not_crash_the_decoder, the_table_of_chunks_decodes_to_what_was_encoded)
+          points_with_no_position_keep_their_place, laz_written_from_stale_bounds_can_be_read,
+          every_truncation_is_refused, erased_bytes_do_not_crash_the_decoder,
+          the_table_of_chunks_decodes_to_what_was_encoded)
