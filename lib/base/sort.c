@@ -2,6 +2,7 @@
 
 #include "base/threads.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -108,6 +109,14 @@ pcsem_status pcs_sort(pcsem_context *context, pcs_arena *scratch, uint64_t *keys
     }
     pcs_arena_rewind(scratch, mark);
     return PCSEM_OK;
+}
+
+static int ascending(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+void pcs_sort_doubles(double *values, size_t count) {
+    qsort(values, count, sizeof *values, ascending);
 }
 
 typedef struct runs_job {

@@ -13,6 +13,9 @@ pcsem_status pcs_sort(pcsem_context *context, pcs_arena *scratch, uint64_t *keys
 pcsem_status pcs_find_runs(pcsem_context *context, pcs_arena *arena, const uint64_t *keys,
                            size_t count, unsigned shift, uint32_t **first, size_t *run_count);
 
+/* For short arrays without NaN. */
+void pcs_sort_doubles(double *values, size_t count);
+
 /* The first index whose key is not below `key`. */
 static inline size_t pcs_lower_bound(const uint64_t *keys, size_t count, uint64_t key) {
     size_t low = 0;

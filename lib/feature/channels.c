@@ -1,33 +1,16 @@
 /* "channels": a segment's colour, intensity and returns, as far as they are in use. */
 #include "feature/families.h"
 
-static const struct {
-    const char *name;
-    uint32_t channel;
-} columns[PCS_MOST_CHANNEL_COLUMNS] = {
+const pcs_optional_column pcs_channel_names[PCS_MOST_CHANNEL_COLUMNS] = {
     {"brightness", PCSEM_CHANNEL_COLOUR},        {"redness", PCSEM_CHANNEL_COLOUR},
     {"greenness", PCSEM_CHANNEL_COLOUR},         {"saturation", PCSEM_CHANNEL_COLOUR},
     {"brightness_spread", PCSEM_CHANNEL_COLOUR}, {"texture", PCSEM_CHANNEL_COLOUR},
     {"intensity", PCSEM_CHANNEL_INTENSITY},      {"intensity_spread", PCSEM_CHANNEL_INTENSITY},
     {"several_returns", PCSEM_CHANNEL_RETURNS},  {"not_last_return", PCSEM_CHANNEL_RETURNS}};
 
-size_t pcs_channel_columns(uint32_t channels) {
-    size_t count = 0;
-    for (size_t i = 0; i < PCS_COUNT(columns); i++) {
-        count += (columns[i].channel & channels) != 0;
-    }
-    return count;
-}
-
-void pcs_name_channel_column(const pcsem_setup *setup, const char *prefix, size_t index,
-                             pcsem_column *out) {
-    for (size_t i = 0; i < PCS_COUNT(columns); i++) {
-        if ((columns[i].channel & setup->channels) && index-- == 0) {
-            pcs_format(setup->context, out->name, sizeof out->name, "%s_%s", prefix,
-                       columns[i].name);
-            out->flags |= columns[i].channel == PCSEM_CHANNEL_COLOUR ? PCSEM_COLUMN_APPEARANCE : 0U;
-        }
-    }
+size_t pcs_channel_columns(const pcsem_setup *setup) {
+    uint8_t used[PCS_MOST_CHANNEL_COLUMNS];
+    return pcs_list_columns(setup, pcs_channel_names, PCS_MOST_CHANNEL_COLUMNS, used);
 }
 
 static float spread(float mean, float mean_square) {
@@ -60,12 +43,8 @@ void pcs_describe_channels(uint32_t channels, const pcs_floats *summary, float *
     }
 }
 
-static size_t width(const pcsem_setup *setup) {
-    return pcs_channel_columns(setup->channels);
-}
-
 static void column(const pcsem_setup *setup, size_t index, pcsem_column *out) {
-    pcs_name_channel_column(setup, "mean", index, out);
+    pcs_name_column(setup, pcs_channel_names, "mean", index, out);
 }
 
 static pcsem_status prepare(const pcsem_setup *setup, pcsem_segments *segments, void **state) {
@@ -85,7 +64,7 @@ static pcsem_status compute(const pcsem_setup *setup, const pcsem_batch *batch) 
 const pcsem_feature pcs_channels_feature = {.size = sizeof(pcsem_feature),
                                             .name = "channels",
                                             .version = 1,
-                                            .width = width,
+                                            .width = pcs_channel_columns,
                                             .column = column,
                                             .prepare = prepare,
                                             .compute = compute};

@@ -2,8 +2,8 @@
 #include "feature/families.h"
 
 const char *const pcs_solid_names[PCS_SOLID_COLUMNS] = {
-    "voxels",    "points_per_voxel", "length",   "breadth",   "thickness", "tallness",
-    "linearity", "scatter",          "normal_z", "tangent_z", "spread_xy"};
+    "voxels",    "flatness", "length",   "breadth",   "thickness", "tallness",
+    "linearity", "scatter",  "normal_z", "tangent_z", "spread_xy"};
 
 void pcs_describe_solid(const pcs_solid *solid, float voxel, float *out) {
     float voxels = solid->moments.sum[3];
@@ -15,7 +15,7 @@ void pcs_describe_solid(const pcs_solid *solid, float voxel, float *out) {
     }
     float horizontal = (solid->moments.squares[0] + solid->moments.squares[1]) / voxels;
     out[0] = pcs_rough_log2(voxels);
-    out[1] = pcs_rough_log2(solid->points / voxels);
+    out[1] = -pcs_rough_log2(deviations[2] * deviations[2] + 3e-4F);
     out[5] = pcs_squash((solid->top - solid->bottom) * per_voxel);
     out[6] = (deviations[0] - deviations[1]) / (deviations[0] + 1e-6F);
     out[7] = deviations[2] / (deviations[0] + 1e-6F);

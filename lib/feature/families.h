@@ -14,6 +14,9 @@ extern const pcsem_feature pcs_channels_feature;
 extern const pcsem_feature pcs_parents_feature;
 extern const pcsem_feature pcs_view_feature;
 extern const pcsem_feature pcs_surroundings_feature;
+extern const pcsem_feature pcs_grain_feature;
+extern const pcsem_feature pcs_makeup_feature;
+extern const pcsem_feature pcs_surface_feature;
 extern const pcsem_feature pcs_relation_feature;
 
 /* A segment's summary: means over its voxels. Those of a channel that is not in use are 0. */
@@ -37,6 +40,31 @@ enum {
 };
 
 pcsem_status pcs_segments_need_summaries(pcsem_segments *segments);
+
+/* A segment lower than this is taken to be on the ground. */
+#define PCS_GROUND_IN_VOXELS 1.5F
+
+PCS_INLINE float pcs_voxels_over_terrain(const pcsem_segments *segments, size_t segment) {
+    float z = segments->solids[segment].moments.sum[2];
+    return (z - segments->summaries[segment][PCS_MEAN_TERRAIN]) / segments->voxels.size;
+}
+
+pcsem_status pcs_segments_need_grain(pcsem_segments *segments);
+/* log2 of the points' variance across their surface. */
+float pcs_roughness(pcs_vec grain);
+
+/* A column that a plan has only with one of the channels that it needs, if it needs any. */
+typedef struct pcs_optional_column {
+    const char *name;
+    uint32_t needs;
+} pcs_optional_column;
+
+/* Lists the indices of those that the setup has, and returns how many. */
+size_t pcs_list_columns(const pcsem_setup *setup, const pcs_optional_column *columns, size_t count,
+                        uint8_t *used);
+/* Names the one at `index` among those, after a prefix. */
+void pcs_name_column(const pcsem_setup *setup, const pcs_optional_column *columns,
+                     const char *prefix, size_t index, pcsem_column *out);
 
 /* Near x for small x, and logarithmic beyond. */
 PCS_INLINE float pcs_squash(float x) {
@@ -63,9 +91,8 @@ void pcs_describe_solid(const pcs_solid *solid, float voxel, float *out);
 enum {
     PCS_MOST_CHANNEL_COLUMNS = 10
 };
-size_t pcs_channel_columns(uint32_t channels);
-void pcs_name_channel_column(const pcsem_setup *setup, const char *prefix, size_t index,
-                             pcsem_column *out);
+size_t pcs_channel_columns(const pcsem_setup *setup);
+extern const pcs_optional_column pcs_channel_names[PCS_MOST_CHANNEL_COLUMNS];
 void pcs_describe_channels(uint32_t channels, const pcs_floats *summary, float *out);
 
 #endif

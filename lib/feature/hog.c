@@ -77,11 +77,6 @@ typedef struct drawing {
     size_t size[2];
 } drawing;
 
-static pcs_vec cross(pcs_vec a, pcs_vec b) {
-    return (pcs_vec){a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
-                     a[0] * b[1] - a[1] * b[0], 0};
-}
-
 /* Down in the drawing is down a wall, or towards the camera on a floor. */
 static void orient_drawing(const pcs_sight *sight, drawing *sheet) {
     pcs_vec normal = sight->normal;
@@ -89,12 +84,12 @@ static void orient_drawing(const pcs_sight *sight, drawing *sheet) {
     if (fabsf(normal[2]) > 0.7F) {
         down = sight->camera - sheet->origin;
     }
-    pcs_vec right = cross(normal, down);
+    pcs_vec right = pcs_cross(normal, down);
     if (pcs_dot(right, right) < 1e-12F) {
-        right = cross(normal, (pcs_vec){1, 0, 0, 0});
+        right = pcs_cross(normal, (pcs_vec){1, 0, 0, 0});
     }
     sheet->axes[0] = right / sqrtf(PCS_MAX(pcs_dot(right, right), 1e-12F));
-    sheet->axes[1] = cross(sheet->axes[0], normal);
+    sheet->axes[1] = pcs_cross(sheet->axes[0], normal);
     sheet->axes[2] = normal;
 }
 

@@ -11,8 +11,7 @@ enum {
     MEANS = 8,
     PLACES = 6,
     GEOMETRY = PCS_SOLID_COLUMNS + MEANS,
-    CHUNK = 64,
-    REACH_IN_VOXELS = 64
+    CHUNK = 64
 };
 
 static const char *const names[MEANS + PLACES] = {
@@ -33,7 +32,7 @@ typedef struct generation {
 } generation;
 
 static size_t per_generation(const pcsem_setup *setup) {
-    return GEOMETRY + pcs_channel_columns(setup->channels) + PLACES;
+    return GEOMETRY + pcs_channel_columns(setup) + PLACES;
 }
 
 static size_t width(const pcsem_setup *setup) {
@@ -44,7 +43,7 @@ static void column(const pcsem_setup *setup, size_t index, pcsem_column *out) {
     const char *prefix = index < per_generation(setup) ? "parent" : "grandparent";
     index %= per_generation(setup);
     if (index >= GEOMETRY + PLACES) {
-        pcs_name_channel_column(setup, prefix, index - GEOMETRY - PLACES, out);
+        pcs_name_column(setup, pcs_channel_names, prefix, index - GEOMETRY - PLACES, out);
     } else {
         pcs_format(setup->context, out->name, sizeof out->name, "%s_%s", prefix,
                    index < PCS_SOLID_COLUMNS ? pcs_solid_names[index]
@@ -53,7 +52,7 @@ static void column(const pcsem_setup *setup, size_t index, pcsem_column *out) {
 }
 
 static double reach(const pcsem_setup *setup) {
-    return setup->voxel * REACH_IN_VOXELS;
+    return setup->voxel * PCS_ANCESTORS_REACH;
 }
 
 PCS_INLINE pcs_floats join_children(const generation *job, size_t group, pcs_solid *solid) {

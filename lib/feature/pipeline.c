@@ -115,7 +115,6 @@ typedef struct feature_job {
     const pcs_layout *layout;
     const pcsem_segments *segments;
     void *states[PCS_MAX_FEATURES];
-    float *rows;
 } feature_job;
 
 PCS_VECTORISED static bool all_features_finite(const float *values, size_t count) {
@@ -126,10 +125,10 @@ PCS_VECTORISED static bool all_features_finite(const float *values, size_t count
     return finite;
 }
 
-static pcsem_status compute_rows(void *argument, pcs_span span) {
-    const feature_job *job = argument;
+static pcsem_status compute_rows(const void *state, pcs_span span, float *rows) {
+    const feature_job *job = state;
     const pcs_layout *layout = job->layout;
-    float *rows = job->rows + span.begin * layout->width;
+
     size_t count = span.end - span.begin;
     for (size_t i = 0; i < layout->step_count; i++) {
         const pcs_step *step = &layout->steps[i];
@@ -149,9 +148,14 @@ static pcsem_status compute_rows(void *argument, pcs_span span) {
                     job->segments->view.scene->name, layout->columns[bad % layout->width].name);
 }
 
-static pcsem_status prepare(pcsem_segments *segments, size_t count, feature_job *job) {
-    for (size_t i = 0; count > 0 && i < job->layout->step_count; i++) {
-        const pcs_step *step = &job->layout->steps[i];
+static pcsem_status prepare(pcsem_segments *segments, const pcs_layout *layout, size_t count,
+                            pcs_rows *rows) {
+    feature_job *job = NULL;
+    PCS_NEW(segments->context, &segments->scratch, job, 1);
+    *job = (feature_job){.layout = layout, .segments = segments};
+    *rows = (pcs_rows){compute_rows, job};
+    for (size_t i = 0; count > 0 && i < layout->step_count; i++) {
+        const pcs_step *step = &layout->steps[i];
         if (step->feature->prepare) {
             PCS_TRY(step->feature->prepare(&step->setup, segments, &job->states[i]));
         }
@@ -159,28 +163,45 @@ static pcsem_status prepare(pcsem_segments *segments, size_t count, feature_job 
     return PCSEM_OK;
 }
 
-pcsem_status pcs_plan_describe(const pcs_plan *plan, pcsem_segments *segments, pcsem_graph *graph) {
-    pcsem_context *context = segments->context;
+pcsem_status pcs_plan_prepare(const pcs_plan *plan, pcsem_segments *segments, pcsem_graph *graph,
+                              pcs_rows rows[2]) {
     const pcsem_segments_view *view = &segments->view;
-    feature_job nodes = {.layout = &plan->nodes, .segments = segments};
-    feature_job edges = {.layout = &plan->edges, .segments = segments};
-    pcs_progress(context, "features", 0);
-    PCS_TRY(prepare(segments, view->segment_count, &nodes));
-    PCS_TRY(prepare(segments, view->edge_count, &edges));
-    pcs_progress(context, "features", 0);
-    PCS_NEW(context, &segments->scratch, nodes.rows, view->segment_count * plan->nodes.width);
-    PCS_NEW(context, &segments->scratch, edges.rows, view->edge_count * plan->edges.width);
-    PCS_TRY(pcs_parallel(context, view->segment_count, BATCH, compute_rows, &nodes));
-    PCS_TRY(pcs_parallel(context, view->edge_count, 4 * (size_t)BATCH, compute_rows, &edges));
     *graph = (pcsem_graph){.size = sizeof *graph,
                            .node_count = view->segment_count,
                            .node_width = plan->nodes.width,
-                           .node_features = nodes.rows,
                            .node_flags = plan->nodes.flags,
                            .edge_count = view->edge_count,
                            .edge_width = plan->edges.width,
                            .edges = view->edges,
-                           .edge_features = edges.rows,
                            .edge_flags = plan->edges.flags};
-    return PCSEM_OK;
+    pcs_progress(segments->context, "features", 0);
+    PCS_TRY(prepare(segments, &plan->nodes, view->segment_count, &rows[0]));
+    return prepare(segments, &plan->edges, view->edge_count, &rows[1]);
+}
+
+typedef struct table_job {
+    const feature_job *features;
+    float *values;
+} table_job;
+
+static pcsem_status fill_table(void *argument, pcs_span span) {
+    const table_job *job = argument;
+    return compute_rows(job->features, span,
+                        job->values + span.begin * job->features->layout->width);
+}
+
+static pcsem_status tabulate(pcsem_segments *segments, pcs_rows rows, size_t count,
+                             const float **values) {
+    table_job job = {.features = rows.state};
+    PCS_NEW(segments->context, &segments->scratch, job.values, count * job.features->layout->width);
+    *values = job.values;
+    return pcs_parallel(segments->context, count, BATCH, fill_table, &job);
+}
+
+pcsem_status pcs_plan_describe(const pcs_plan *plan, pcsem_segments *segments, pcsem_graph *graph) {
+    pcs_rows rows[2];
+    PCS_TRY(pcs_plan_prepare(plan, segments, graph, rows));
+    pcs_progress(segments->context, "features", 0);
+    PCS_TRY(tabulate(segments, rows[0], graph->node_count, &graph->node_features));
+    return tabulate(segments, rows[1], graph->edge_count, &graph->edge_features);
 }

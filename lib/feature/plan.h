@@ -3,6 +3,7 @@
 #ifndef PCS_FEATURE_PLAN_H
 #define PCS_FEATURE_PLAN_H
 
+#include "base/rows.h"
 #include "segment/segments.h"
 
 enum {
@@ -61,7 +62,12 @@ pcsem_status pcs_plan_frame(const pcs_plan *plan, pcs_arena *scratch, const pcse
 pcsem_status pcs_plan_cut(const pcs_plan *plan, pcsem_segments *segments, const pcsem_scene *scene,
                           const pcs_frame *frame, bool connect);
 
-/* Segments to a graph with features, which lasts until the segments' next scene. */
+/* Segments to a graph with no features in it, and to the `rows` of its nodes and edges. They last
+ * until the segments' next scene. */
+pcsem_status pcs_plan_prepare(const pcs_plan *plan, pcsem_segments *segments, pcsem_graph *graph,
+                              pcs_rows rows[2]);
+
+/* The same, with every row computed and in the graph. */
 pcsem_status pcs_plan_describe(const pcs_plan *plan, pcsem_segments *segments, pcsem_graph *graph);
 
 #endif

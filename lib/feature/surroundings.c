@@ -36,28 +36,26 @@ enum {
     VOXELS
 };
 
-static const struct {
-    const char *name;
-    uint32_t needs; /* Any of these channels. */
-} columns[] = {{"linearity", 0},
-               {"scatter", 0},
-               {"thickness", 0},
-               {"upright", 0},
-               {"raised_level", 0},
-               {"height", 0},
-               {"ground", 0},
-               {"ground_thickness", 0},
-               {"ground_tone", PCSEM_CHANNEL_COLOUR | PCSEM_CHANNEL_INTENSITY},
-               {"over_ground", 0},
-               {"brightness", PCSEM_CHANNEL_COLOUR},
-               {"redness", PCSEM_CHANNEL_COLOUR},
-               {"greenness", PCSEM_CHANNEL_COLOUR},
-               {"intensity", PCSEM_CHANNEL_INTENSITY},
-               {"not_last_return", PCSEM_CHANNEL_RETURNS},
-               {"depth", 0},
-               {"far_side", 0},
-               {"least_width", 0},
-               {"most_width", 0}};
+static const pcs_optional_column columns[] = {
+    {"linearity", 0},
+    {"scatter", 0},
+    {"thickness", 0},
+    {"upright", 0},
+    {"raised_level", 0},
+    {"height", 0},
+    {"ground", 0},
+    {"ground_thickness", 0},
+    {"ground_tone", PCSEM_CHANNEL_COLOUR | PCSEM_CHANNEL_INTENSITY},
+    {"over_ground", 0},
+    {"brightness", PCSEM_CHANNEL_COLOUR},
+    {"redness", PCSEM_CHANNEL_COLOUR},
+    {"greenness", PCSEM_CHANNEL_COLOUR},
+    {"intensity", PCSEM_CHANNEL_INTENSITY},
+    {"not_last_return", PCSEM_CHANNEL_RETURNS},
+    {"depth", 0},
+    {"far_side", 0},
+    {"least_width", 0},
+    {"most_width", 0}};
 
 typedef struct region {
     pcs_floats sums;
@@ -73,32 +71,19 @@ typedef struct surroundings {
     region *inside[LEVELS]; /* Per cell. */
     region *around[LEVELS];
     int level; /* Being filled. */
-    size_t used[PCS_COUNT(columns)];
+    uint8_t used[PCS_COUNT(columns)];
     size_t used_count;
 } surroundings;
 
-static size_t list_columns(const pcsem_setup *setup, size_t *used) {
-    size_t count = 0;
-    for (size_t i = 0; i < PCS_COUNT(columns); i++) {
-        used[count] = i;
-        count += !columns[i].needs || (columns[i].needs & setup->channels);
-    }
-    return count;
-}
-
 static size_t width(const pcsem_setup *setup) {
-    size_t used[PCS_COUNT(columns)];
-    return LEVELS * list_columns(setup, used);
+    uint8_t used[PCS_COUNT(columns)];
+    return LEVELS * pcs_list_columns(setup, columns, PCS_COUNT(columns), used);
 }
 
 static void column(const pcsem_setup *setup, size_t index, pcsem_column *out) {
-    size_t used[PCS_COUNT(columns)];
-    size_t count = PCS_MAX(list_columns(setup, used), (size_t)1);
-    pcs_format(setup->context, out->name, sizeof out->name, "around%zu_%s",
-               FIRST_LEVEL + index / count, columns[used[index % count]].name);
-    out->flags = columns[used[index % count]].needs & setup->channels & PCSEM_CHANNEL_COLOUR
-                     ? PCSEM_COLUMN_APPEARANCE
-                     : 0;
+    const char *const prefixes[LEVELS] = {"around3", "around4", "around5"};
+    size_t count = PCS_MAX(width(setup) / LEVELS, (size_t)1);
+    pcs_name_column(setup, columns, prefixes[index / count], index % count, out);
 }
 
 static double reach(const pcsem_setup *setup) {
@@ -108,7 +93,7 @@ static double reach(const pcsem_setup *setup) {
 PCS_INLINE pcs_floats traits_of(const pcsem_segments *segments, size_t segment) {
     const float *mean = (const float *)&segments->summaries[segment];
     float z = segments->solids[segment].moments.sum[2];
-    float height = (z - mean[PCS_MEAN_TERRAIN]) / segments->voxels.size;
+    float height = pcs_voxels_over_terrain(segments, segment);
     float ground = PCS_MIN(PCS_MAX(2 - height, 0.0F), 1.0F);
     float level = mean[PCS_MEAN_NORMAL_Z] * mean[PCS_MEAN_NORMAL_Z];
     float brightness = (mean[PCS_MEAN_RED] + mean[PCS_MEAN_GREEN] + mean[PCS_MEAN_BLUE]) / 3;
@@ -206,7 +191,7 @@ static pcsem_status prepare(const pcsem_setup *setup, pcsem_segments *segments, 
     PCS_TRY(pcs_segments_need_summaries(segments));
     PCS_NEW_ZEROED(context, arena, job, 1);
     job->segments = segments;
-    job->used_count = list_columns(setup, job->used);
+    job->used_count = pcs_list_columns(setup, columns, PCS_COUNT(columns), job->used);
     for (size_t i = 0; i < DIRECTIONS; i++) {
         job->directions[0][i] = (float)cos(2 * M_PI * (double)i / DIRECTIONS);
         job->directions[1][i] = (float)sin(2 * M_PI * (double)i / DIRECTIONS);

@@ -1,5 +1,5 @@
-/* A forest and a perceptron for each fold. A new row takes the mean of their scores, and a training
- * row those of the pair that never saw its place. */
+/* A forest and a perceptron, whose scores are blended. One pair learns from every row, and is the
+ * model. A training row is scored by a pair that never saw its fold; those are not saved. */
 #ifndef PCS_LEARN_ENSEMBLE_H
 #define PCS_LEARN_ENSEMBLE_H
 
@@ -12,9 +12,10 @@ enum {
 };
 
 typedef struct pcs_ensemble_size {
-    size_t trees;  /* A fold. */
-    size_t hidden; /* Units of each perceptron. */
-    size_t visits; /* Rows that each perceptron learns from. */
+    size_t trees;
+    size_t hidden;   /* Units of each perceptron. */
+    size_t visits;   /* Rows that each perceptron learns from. */
+    bool folds_only; /* New rows will not be scored. */
 } pcs_ensemble_size;
 
 typedef struct pcs_ensemble {
@@ -22,8 +23,8 @@ typedef struct pcs_ensemble {
     size_t fold_count;
     float tree_share; /* Of the blend. */
     pcs_quantiser quantiser;
-    pcs_forest forests[PCS_MAX_FOLDS];
-    pcs_perceptron perceptrons[PCS_MAX_FOLDS];
+    pcs_forest forests[PCS_NO_FOLD + 1]; /* By the fold that is held out. */
+    pcs_perceptron perceptrons[PCS_NO_FOLD + 1];
 } pcs_ensemble;
 
 /* Where a batch is scored. After a call, `scores` holds pcs_padded(class_count) a row. */
@@ -31,7 +32,7 @@ typedef struct pcs_ensemble_work {
     float *scores;
     float *inputs; /* The standardised rows. */
     float *layer;
-    float *member;
+    float *spare; /* As large as the scores. */
     int16_t *sums;
     uint8_t *rows;
     uint8_t *columns;

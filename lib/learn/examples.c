@@ -203,8 +203,10 @@ static pcsem_status map_piece(void *job, pcs_span span) {
     const piece *own = &self->pieces[span.chunk];
     if (own->example) {
         void *work = self->work + span.worker * self->work_size;
-        pcs_map_input nodes = {own->graph->node_features, own->nodes, own->node_count, own->fold};
-        pcs_map_input edges = {own->graph->edge_features, own->edges, own->edge_count, own->fold};
+        pcs_map_input nodes = {own->graph->node_features, own->nodes, own->node_count, own->fold,
+                               NULL};
+        pcs_map_input edges = {own->graph->edge_features, own->edges, own->edge_count, own->fold,
+                               NULL};
         pcs_map_range(self->source->node_map, &nodes, 0, nodes.count, work,
                       own->example->node_rows);
         pcs_map_range(self->source->edge_map, &edges, 0, edges.count, work,

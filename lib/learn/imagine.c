@@ -29,7 +29,7 @@ static pcsem_status imagine(pcsem_context *context, pcs_arena *scratch, const pc
     const pcs_head *head = &network->classes;
     size_t count = head->label_count;
     const pcs_map *map = &network->node_map;
-    pcs_map_input input = {graph->node_features, NULL, graph->node_count, PCS_NO_FOLD};
+    pcs_map_input input = {graph->node_features, NULL, graph->node_count, PCS_NO_FOLD, NULL};
     float *rows = NULL;
     PCS_TRY(pcs_map_all(context, scratch, map, &input, &rows));
     for (size_t i = 0; i < graph->node_count; i++, rows += map->width) {
@@ -41,8 +41,8 @@ static pcsem_status imagine(pcsem_context *context, pcs_arena *scratch, const pc
         }
     }
     map = &network->edge_map;
-    input =
-        (pcs_map_input){graph->edge_features, NULL, map->kind ? graph->edge_count : 0, PCS_NO_FOLD};
+    input = (pcs_map_input){graph->edge_features, NULL, map->kind ? graph->edge_count : 0,
+                            PCS_NO_FOLD, NULL};
     PCS_TRY(pcs_map_all(context, scratch, map, &input, &rows));
     for (size_t e = 0; e < input.count; e++, rows += map->width) {
         const uint32_t *ends = graph->edges + 2 * e;

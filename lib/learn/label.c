@@ -45,7 +45,9 @@ static pcsem_status add_live_edges(labeller *self) {
         memcpy(ends + 2 * count, pair, 2 * sizeof *pair);
         count += !pcs_costs_is_fixed(energy, pair[0]) || !pcs_costs_is_fixed(energy, pair[1]);
     }
-    pcs_map_input input = {graph->edge_features, live, count, PCS_NO_FOLD};
+    const pcs_rows *sources = self->labelling->rows;
+    pcs_map_input input = {graph->edge_features, live, count, PCS_NO_FOLD,
+                           sources ? sources + 1 : NULL};
     float *rows = NULL;
     PCS_TRY(pcs_map_all(self->context, self->scratch, &self->network->edge_map, &input, &rows));
     energy->edge_count = count;
@@ -124,7 +126,8 @@ static pcsem_status label(labeller *self) {
     if (graph->node_count == 0) {
         return PCSEM_OK;
     }
-    pcs_map_input input = {graph->node_features, NULL, graph->node_count, PCS_NO_FOLD};
+    pcs_map_input input = {graph->node_features, NULL, graph->node_count, PCS_NO_FOLD,
+                           self->labelling->rows};
     PCS_TRY(pcs_map_all(self->context, self->scratch, &self->network->node_map, &input,
                         &self->node_rows));
     PCS_TRY(label_classes(self));

@@ -37,12 +37,39 @@ typedef struct mapping {
     const pcs_map_input *input;
     size_t work_size;
     uint8_t *work;
+    float *batches; /* Computed rows, for each thread. */
     float *out;
 } mapping;
 
+/* One call for each run of consecutive rows. */
+static pcsem_status compute_batch(const mapping *self, pcs_span span, float *batch) {
+    const pcs_rows *source = self->input->source;
+    const uint32_t *indices = self->input->indices;
+    if (!indices) {
+        return source->compute(source->state, span, batch);
+    }
+    for (size_t i = span.begin; i < span.end;) {
+        pcs_span run = {indices[i], indices[i], span.chunk, span.worker};
+        float *out = batch + (i - span.begin) * self->map->input_width;
+        for (; i < span.end && indices[i] == run.end; i++) {
+            run.end++;
+        }
+        PCS_TRY(source->compute(source->state, run, out));
+    }
+    return PCSEM_OK;
+}
+
 static pcsem_status map_chunk(void *job, pcs_span span) {
     const mapping *self = job;
-    pcs_map_range(self->map, self->input, span.begin, span.end,
+    pcs_map_input input = *self->input;
+    size_t first = span.begin;
+    if (input.source) {
+        float *batch = self->batches + span.worker * PCS_MAP_BATCH * self->map->input_width;
+        PCS_TRY(compute_batch(self, span, batch));
+        input = (pcs_map_input){.values = batch, .fold = input.fold};
+        first = 0;
+    }
+    pcs_map_range(self->map, &input, first, first + span.end - span.begin,
                   self->work + span.worker * self->work_size,
                   self->out + span.begin * self->map->width);
     return PCSEM_OK;
@@ -51,10 +78,13 @@ static pcsem_status map_chunk(void *job, pcs_span span) {
 pcsem_status pcs_map_all(pcsem_context *context, pcs_arena *arena, const pcs_map *map,
                          const pcs_map_input *input, float **out) {
     mapping job = {.map = map, .input = input, .work_size = pcs_padded(map->work_size)};
+    size_t threads = pcsem_context_threads(context);
     PCS_NEW(context, arena, job.out, input->count * map->width);
     *out = job.out;
     pcs_mark mark = pcs_arena_mark(arena);
-    PCS_NEW(context, arena, job.work, job.work_size * pcsem_context_threads(context));
+    PCS_NEW(context, arena, job.work, job.work_size * threads);
+    PCS_NEW(context, arena, job.batches,
+            input->source ? threads * PCS_MAP_BATCH * map->input_width : 0);
     PCS_TRY(pcs_parallel(context, input->count, PCS_MAP_BATCH, map_chunk, &job));
     pcs_arena_rewind(arena, mark);
     return PCSEM_OK;

@@ -2,6 +2,7 @@
 #ifndef PCS_LEARN_MAP_H
 #define PCS_LEARN_MAP_H
 
+#include "base/rows.h"
 #include "learn/ensemble.h"
 
 typedef struct pcs_map pcs_map;
@@ -56,6 +57,7 @@ typedef struct pcs_map_input {
     const uint32_t *indices;
     size_t count;
     size_t fold;
+    const pcs_rows *source; /* If set, pcs_map_all() has the rows computed instead. */
 } pcs_map_input;
 
 /* Maps rows [begin, end) of the input into `out`, from its start, on this thread. */

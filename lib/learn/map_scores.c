@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-static const double usual_trees = 120;
-static const double usual_hidden = 32;
-static const double usual_visits = 800000;
+static const double usual_trees = 160;
+static const double usual_hidden = 48;
+static const double usual_visits = 1000000;
 
 static const float least_score = -16;
 
@@ -38,7 +38,7 @@ static void apply(const pcs_map *map, const float *const *rows, size_t count, si
     size_t classes = map->class_count;
     size_t lanes = pcs_padded(classes);
     pcs_ensemble_work parts = pcs_ensemble_score(map->state, rows, count, fold, work);
-    float *chances = parts.member;
+    float *chances = parts.spare;
     memcpy(chances, parts.scores, count * lanes * sizeof *chances);
     pcs_softmax(chances, count, classes);
     for (size_t i = 0; i < count; i++, out += map->width) {

@@ -4,6 +4,7 @@
 #define PCS_LEARN_NETWORK_H
 
 #include "base/bytes.h"
+#include "base/rows.h"
 
 #include <pcsem/graph.h>
 
@@ -58,6 +59,8 @@ typedef struct pcs_labelling {
     double time_limit;   /* Seconds; 0 is none. */
     /* Bytes, one a class: zero forbids the class on every node. NULL allows all. */
     const uint8_t *allowed;
+    /* Optional: the rows of the nodes and of the edges, in place of the graph's own. */
+    const pcs_rows *rows;
     int32_t *labels;      /* A class index for each node, or -1 if it is undecided. */
     float *confidence;    /* Optional: the chance that each node's label is right. */
     uint32_t *attributes; /* Optional: a bit for each attribute of each node. */

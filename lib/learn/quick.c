@@ -11,7 +11,8 @@ enum {
     QUICK_ROWS = 16000
 };
 
-static const pcs_ensemble_size quick_size = {.trees = 12, .hidden = PCS_LANES, .visits = 80000};
+static const pcs_ensemble_size quick_size = {
+    .trees = 12, .hidden = PCS_LANES, .visits = 80000, .folds_only = true};
 /* Keeps a class that one fold never saw from swamping the loss. */
 static const double least_chance = 0.01;
 

@@ -16,7 +16,7 @@ static const size_t piece_for_scores = 600;
 static const size_t piece_with_edges = 256;
 static const size_t piece_without_edges = 32;
 static const size_t halo_hops = 3;
-static const float pruning_margin = 5;
+static const float pruning_margin = 4;
 
 static const pcsem_learn_options usual_options = {.node_map = PCSEM_MAP_TREES,
                                                   .edges = PCSEM_EDGES_NON_ASSOCIATIVE,

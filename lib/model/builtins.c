@@ -7,7 +7,8 @@
 static pcsem_status register_builtins(pcsem_context *context) {
     const pcsem_feature *const node_features[] = {
         &pcs_shape_feature,   &pcs_height_feature,       &pcs_extent_feature, &pcs_channels_feature,
-        &pcs_parents_feature, &pcs_surroundings_feature, &pcs_view_feature};
+        &pcs_parents_feature, &pcs_surroundings_feature, &pcs_view_feature,   &pcs_grain_feature,
+        &pcs_makeup_feature,  &pcs_surface_feature};
     PCS_TRY(pcsem_register_segmenter(context, &pcs_merge_segmenter));
     PCS_TRY(pcsem_register_segmenter(context, &pcs_given_segmenter));
     for (size_t i = 0; i < PCS_COUNT(node_features); i++) {

@@ -158,7 +158,7 @@ pcsem_status pcsem_infer_label_graph(pcsem_infer *infer, const pcsem_graph *grap
     pcs_arena_reset(&infer->segments.arena);
     pcs_arena_reset(&infer->segments.cells);
     PCS_TRY(accept_graph(infer, graph));
-    PCS_TRY(pcs_infer_label_nodes(infer));
+    PCS_TRY(pcs_infer_label_nodes(infer, NULL));
     const pcs_labelling *nodes = &infer->labelling;
     int32_t *codes = NULL;
     PCS_NEW(infer->context, &infer->segments.arena, codes, infer->graph.node_count);

@@ -147,7 +147,7 @@ pcsem_status pcs_infer_adapt(pcsem_infer *infer, const pcsem_scene *scene) {
     return use_model(infer, model);
 }
 
-pcsem_status pcs_infer_label_nodes(pcsem_infer *infer) {
+pcsem_status pcs_infer_label_nodes(pcsem_infer *infer, const pcs_rows *rows) {
     pcsem_context *context = infer->context;
     const pcsem_infer_options *options = &infer->options;
     pcs_arena *arena = &infer->segments.arena;
@@ -156,7 +156,8 @@ pcsem_status pcs_infer_label_nodes(pcsem_infer *infer) {
     *labelling = (pcs_labelling){.backend = options->backend,
                                  .rule = (int)options->rule,
                                  .time_limit = options->time_limit,
-                                 .allowed = infer->allowed};
+                                 .allowed = infer->allowed,
+                                 .rows = rows};
     PCS_NEW(context, arena, labelling->labels, count);
     if ((options->outputs & PCSEM_OUTPUT_CONFIDENCE) || options->min_confidence > 0) {
         PCS_NEW(context, arena, labelling->confidence, count);
@@ -168,8 +169,8 @@ pcsem_status pcs_infer_label_nodes(pcsem_infer *infer) {
         return PCSEM_OK;
     }
     pcs_progress(context, "potentials", 0);
-    PCS_TRY(pcs_network_label(context, &infer->segments.cells, infer->model->network, &infer->graph,
-                              labelling));
+    PCS_TRY(pcs_network_label(context, &infer->segments.scratch, infer->model->network,
+                              &infer->graph, labelling));
     for (size_t i = 0; options->min_confidence > 0 && i < count; i++) {
         bool doubtful = labelling->confidence[i] < options->min_confidence;
         labelling->labels[i] = doubtful ? -1 : labelling->labels[i];
@@ -181,11 +182,11 @@ pcsem_status pcs_infer_label_in(pcsem_infer *infer, const pcsem_scene *scene,
                                 const pcs_frame *frame, const pcsem_labels **labels) {
     bool connect = infer->model->info.learn->edges != PCSEM_EDGES_NONE;
     PCS_TRY(pcs_plan_cut(infer->plan, &infer->segments, scene, frame, connect));
-    PCS_TRY(pcs_plan_describe(infer->plan, &infer->segments, &infer->graph));
+    PCS_TRY(pcs_plan_prepare(infer->plan, &infer->segments, &infer->graph, infer->rows));
+    PCS_TRY(pcs_infer_label_nodes(infer, infer->rows));
     if (!pcs_infer_needs_heights(infer)) {
         pcs_segments_drop_pyramid(&infer->segments);
     }
-    PCS_TRY(pcs_infer_label_nodes(infer));
     PCS_TRY(pcs_infer_label_points(infer));
     *labels = &infer->labels;
     return PCSEM_OK;

@@ -23,6 +23,7 @@ struct pcsem_infer {
     /* The last scene. */
     pcsem_segments segments;
     pcsem_graph graph;
+    pcs_rows rows[2];
     pcs_labelling labelling; /* Per segment. */
     pcsem_labels labels;     /* Per point. */
 };
@@ -38,7 +39,7 @@ static inline bool pcs_infer_needs_heights(const pcsem_infer *infer) {
 }
 
 /* Fills `labelling` from `graph`. */
-pcsem_status pcs_infer_label_nodes(pcsem_infer *infer);
+pcsem_status pcs_infer_label_nodes(pcsem_infer *infer, const pcs_rows *rows);
 
 /* Fills `labels` from `labelling`. */
 pcsem_status pcs_infer_label_points(pcsem_infer *infer);

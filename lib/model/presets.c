@@ -2,10 +2,13 @@
 
 #include <string.h>
 
+static const char node_features[] =
+    "shape,height,extent,channels,view,parents,surroundings,grain,makeup,surface";
+
 static const pcs_preset accurate = {
     .name = "default",
     .segmenter = "merge",
-    .node_features = "shape,height,extent,channels,view,parents,surroundings",
+    .node_features = node_features,
     .edge_features = "relation",
     .edge_rule = PCSEM_CONNECT_TOUCHING,
     .context_range = 0.3,
@@ -19,7 +22,7 @@ static const pcs_preset accurate = {
 static const pcs_preset fast = {
     .name = "fast",
     .segmenter = "merge",
-    .node_features = "shape,height,extent,channels,view,parents,surroundings",
+    .node_features = node_features,
     .edge_features = "relation",
     .edge_rule = PCSEM_CONNECT_TOUCHING,
     .context_range = 0.3,

@@ -1,10 +1,10 @@
 #include "model/recipe.h"
 
+#include "base/sort.h"
 #include "scene/scene.h"
 #include "space/scale.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -84,12 +84,8 @@ static uint32_t varying_channels(const pcsem_scene *scene) {
             (varies(scene, PCS_RETURN_COUNT) ? PCSEM_CHANNEL_RETURNS : 0U));
 }
 
-static int compare_measures(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_of_positive(double *values, size_t count) {
-    qsort(values, count, sizeof *values, compare_measures);
+    pcs_sort_doubles(values, count);
     size_t first = 0;
     while (first < count && values[first] <= 0) {
         first++;

@@ -18,8 +18,9 @@ enum {
 };
 
 static const double most_halvings = 3.3;
-static const double most_stretch = 1.2;
-static const double most_heightening = 1.1;
+static const double most_jitter = 0.15; /* Voxels. */
+static const double most_stretch = 1.25;
+static const double most_heightening = 1.25;
 static const double most_brightening = 1.2;
 static const double most_tint = 1.05;
 static const double blind_share = 0.5;
@@ -321,6 +322,7 @@ static pcsem_status disguise(pcs_training_set *set, const pcsem_scene *scene, pc
     frame->origin[2] -= voxel * (1 << PCS_LEVELS) * pcs_random_unit(random);
     frame->thinning = 1 - exp2(-most_halvings * pow(pcs_random_unit(random), 2));
     frame->seed = pcs_random_bits(random);
+    frame->jitter = most_jitter * voxel * pow(pcs_random_unit(random), 2);
     frame->blind = pcs_random_unit(random) < blind_share;
     if (voxel >= least_survey_voxel && pcs_random_unit(random) < hilly_share) {
         frame->hill_slope = steepest_hill * sqrt(pcs_random_unit(random));

@@ -7,6 +7,7 @@
 #include "segment/regions.h"
 #include "segment/segmenters.h"
 
+#include "base/sets.h"
 #include "base/threads.h"
 
 #include <math.h>
@@ -27,39 +28,8 @@ static const merge_rule ancestor_rules[2] = {{2, 6, 2}, {20, 20, 2}};
 typedef struct join_job {
     const pcs_regions *regions;
     merge_rule rule;
-    atomic_uint *leader; /* A forest whose roots are each tree's least index. */
+    pcs_sets sets;
 } join_job;
-
-static pcsem_status stand_alone(void *argument, pcs_span span) {
-    const join_job *job = argument;
-    for (size_t region = span.begin; region < span.end; region++) {
-        atomic_init(&job->leader[region], (unsigned)region);
-    }
-    return PCSEM_OK;
-}
-
-PCS_INLINE unsigned find_root(atomic_uint *leader, unsigned region) {
-    for (;;) {
-        unsigned next = atomic_load_explicit(&leader[region], memory_order_relaxed);
-        if (next == region) {
-            return region;
-        }
-        unsigned beyond = atomic_load_explicit(&leader[next], memory_order_relaxed);
-        atomic_store_explicit(&leader[region], beyond, memory_order_relaxed);
-        region = beyond;
-    }
-}
-
-PCS_INLINE void unite(atomic_uint *leader, unsigned a, unsigned b) {
-    for (;;) {
-        a = find_root(leader, a);
-        b = find_root(leader, b);
-        unsigned larger = PCS_MAX(a, b);
-        if (a == b || atomic_compare_exchange_weak(&leader[larger], &larger, PCS_MIN(a, b))) {
-            return;
-        }
-    }
-}
 
 PCS_INLINE uint32_t best_voxel(const pcs_regions *regions, uint32_t voxel) {
     const pcs_lists *lists = &regions->pyramid->levels[0].neighbours;
@@ -106,7 +76,7 @@ PCS_VECTORISED static pcsem_status join_best(void *argument, pcs_span span) {
                                    : best_region(regions, region, job->rule);
     }
     for (size_t i = 0; i < count; i++) {
-        unite(job->leader, (uint32_t)(span.begin + i), best[i]);
+        pcs_sets_join(job->sets, (uint32_t)(span.begin + i), best[i]);
     }
     return PCSEM_OK;
 }
@@ -115,19 +85,9 @@ PCS_VECTORISED static pcsem_status join_best(void *argument, pcs_span span) {
 static pcsem_status choose_groups(pcsem_context *context, pcs_arena *scratch,
                                   const pcs_regions *regions, merge_rule rule, pcs_groups *groups) {
     join_job job = {.regions = regions, .rule = rule};
-    uint32_t *of = NULL;
-    PCS_NEW(context, scratch, job.leader, regions->count);
-    PCS_NEW(context, scratch, of, regions->count);
-    PCS_TRY(pcs_parallel(context, regions->count, 8 * (size_t)CHUNK, stand_alone, &job));
+    PCS_TRY(pcs_sets_new(context, scratch, regions->count, &job.sets));
     PCS_TRY(pcs_parallel(context, regions->count, CHUNK, join_best, &job));
-    uint32_t count = 0;
-    for (size_t region = 0; region < regions->count; region++) {
-        unsigned leader = atomic_load_explicit(&job.leader[region], memory_order_relaxed);
-        of[region] = count;
-        of[region] = of[leader];
-        count += leader == region;
-    }
-    *groups = (pcs_groups){.count = count, .of = of};
+    PCS_TRY(pcs_sets_number(context, scratch, job.sets, groups));
     return pcs_groups_list(context, scratch, regions->count, groups);
 }
 

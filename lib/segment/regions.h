@@ -9,7 +9,16 @@ typedef int16_t pcs_descriptor __attribute__((vector_size(32), aligned(2), may_a
 typedef uint16_t pcs_wrapping __attribute__((vector_size(32), aligned(2), may_alias));
 
 enum {
-    PCS_DESCRIPTOR_UNIT = 256
+    PCS_DESCRIPTOR_UNIT = 256,
+    PCS_ANCESTORS_REACH = 64 /* In voxels. */
+};
+
+/* Some of a descriptor's lanes. The five before them are the normal's outer product. */
+enum {
+    PCS_LOOK_LINEARITY = 5,
+    PCS_LOOK_SCATTER,
+    PCS_LOOK_RED = 8, /* Then green, blue and intensity. */
+    PCS_LOOK_NOT_LAST = 12
 };
 
 struct pcs_regions {

@@ -41,6 +41,7 @@ struct pcsem_segments {
     pcs_heights *heights;
     pcs_regions *regions;
     pcs_floats *summaries;
+    pcs_vec *grain;
     uint32_t *ancestors[2]; /* Each segment's parent and grandparent. */
     size_t ancestor_counts[2];
     struct pcs_search *search;

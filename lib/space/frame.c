@@ -1,11 +1,11 @@
 #include "space/frame.h"
 
 #include "base/random.h"
+#include "base/sort.h"
 #include "base/threads.h"
 #include "space/up.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -92,6 +92,12 @@ void pcs_frame_positions(const pcs_frame *frame, const pcsem_scene *scene, size_
         x[i] = pcs_random_unit(&random) < frame->thinning ? NAN : x[i];
     }
     transform_positions(frame, count, x, y, z);
+    for (size_t i = 0; frame->jitter > 0 && i < count; i++) {
+        uint64_t bits = pcs_hash(frame->seed + first + i);
+        x[i] += frame->jitter * (int16_t)bits * 0x1p-15;
+        y[i] += frame->jitter * (int16_t)(bits >> 16) * 0x1p-15;
+        z[i] += frame->jitter * (int16_t)(bits >> 32) * 0x1p-15;
+    }
     for (size_t i = 0; frame->hill_slope > 0 && i < count; i++) {
         double radius = frame->hill_radius;
         z[i] += frame->hill_slope * radius * sin(x[i] / radius) * cos(y[i] / radius);
@@ -134,10 +140,6 @@ pcsem_status pcs_frame_scanner_new(pcsem_context *context, pcs_arena *arena, pcs
     PCS_NEW_ZEROED(context, arena, (*out)->tallies, pcsem_context_threads(context));
     memset(frame->origin, 0, sizeof frame->origin);
     return PCSEM_OK;
-}
-
-static int compare_doubles(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
 /* The first usable point of each of SAMPLE stretches of the piece. */
@@ -191,7 +193,7 @@ static void seed_core(pcs_frame_scanner *scanner) {
     }
     for (int axis = 0; axis < 3; axis++) {
         memcpy(sorted[axis], sample[axis], count * sizeof(double));
-        qsort(sorted[axis], count, sizeof(double), compare_doubles);
+        pcs_sort_doubles(sorted[axis], count);
     }
     size_t middle = nearest_to_median(sample, sorted, count);
     double gap = GAP_VOXELS * scanner->voxel;

@@ -23,6 +23,7 @@ typedef struct pcs_frame {
     /* Training copies only. */
     double thinning;    /* The share of points to leave out. */
     uint64_t seed;      /* Which. */
+    double jitter;      /* Points move up to this far along each axis. */
     float tint[4];      /* Red, green, blue and intensity are multiplied by one plus these. */
     double hill_slope;  /* The ground is bent into hills this steep, */
     double hill_radius; /* and this wide. */

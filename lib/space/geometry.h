@@ -14,6 +14,11 @@ PCS_INLINE float pcs_dot(pcs_vec a, pcs_vec b) {
     return product[0] + product[1] + product[2];
 }
 
+PCS_INLINE pcs_vec pcs_cross(pcs_vec a, pcs_vec b) {
+    return (pcs_vec){a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
+                     a[0] * b[1] - a[1] * b[0], 0};
+}
+
 /* Moments about a reference point near the data, so that nothing cancels. */
 typedef struct pcs_moments {
     pcs_vec sum;     /* x, y, z and the weight. */

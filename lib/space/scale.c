@@ -1,9 +1,9 @@
 #include "space/scale.h"
 
+#include "base/sort.h"
 #include "scene/scene.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     SAMPLE = 1024,
@@ -18,10 +18,6 @@ static const double least_voxel[2] = {0.001, 0.2};
 static const double usual_knee = 0.3;
 static const double growth_past_knee = 0.65;
 
-static int compare_heights(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The range of heights, without the top and bottom fiftieths. */
 static double relief(const pcs_frame *frame, const pcsem_scene *scene) {
     double heights[SAMPLE];
@@ -32,7 +28,7 @@ static double relief(const pcs_frame *frame, const pcsem_scene *scene) {
         pcs_frame_positions(frame, scene, point, 1, &x, &y, &heights[count]);
         count += isfinite(heights[count]) != 0;
     }
-    qsort(heights, count, sizeof *heights, compare_heights);
+    pcs_sort_doubles(heights, count);
     return count ? heights[count - 1 - count / 50] - heights[count / 50] : 0;
 }
 

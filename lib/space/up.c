@@ -44,11 +44,6 @@ typedef struct survey {
     pcs_vec camera_forward;
 } survey;
 
-static pcs_vec cross(pcs_vec a, pcs_vec b) {
-    return (pcs_vec){a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2],
-                     a[0] * b[1] - a[1] * b[0]};
-}
-
 /* Zero stays zero. */
 static pcs_vec unit(pcs_vec vector) {
     float length = sqrtf(pcs_dot(vector, vector));
@@ -79,7 +74,7 @@ static void add_grid_normals(survey *found, const pcs_vec *grid) {
             const pcs_vec *cell = &grid[row * GRID_COLUMNS + column];
             pcs_vec across = cell[ARM] - cell[-ARM];
             pcs_vec down = cell[rows] - cell[-rows];
-            pcs_vec normal = unit(cross(across, down));
+            pcs_vec normal = unit(pcs_cross(across, down));
             float bend = fabsf(pcs_dot(cell[ARM] - *cell, normal)) +
                          fabsf(pcs_dot(cell[rows] - *cell, normal));
             float spans[2] = {pcs_dot(across, across), pcs_dot(down, down)};

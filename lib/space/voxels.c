@@ -1,6 +1,6 @@
 /* Each chunk of points is hashed into partial voxels, which fit the cache; only those are sorted.
- * Offsets and channels are rounded to whole numbers first, so their sums are exact and the order of
- * the points does not matter. */
+ * Offsets and channels are rounded to whole numbers first, so their sums are exact in all but
+ * crowded voxels, and the order of the points does not matter. */
 #include "space/voxels.h"
 
 #include "base/sort.h"
@@ -16,15 +16,25 @@ enum {
     CHUNK = 16384,
     TABLE_BITS = 15,
     BLOCK = 256,
-    STEPS = 256,       /* Of an offset within its voxel. */
+    STEPS = PCS_VOXEL_STEPS,
     ECHO_STEPS = 64,   /* Per typical intensity. */
     BRIGHTEST = 511,   /* In those steps. */
-    MOST_SUMS = 3,     /* Position, colour, echo. */
+    MOST_CHANNELS = 2, /* Colour and echo. */
     STRAY_SHARE = 100, /* Up to one point in this many may be out of range. */
     VOXEL_CHUNK = 4096
 };
 
 static const double range_in_metres = 2e7;
+
+typedef struct partial_voxel {
+    pcs_cell cell;
+    pcs_moments moments; /* In steps, about the middle of the cell. */
+    pcs_vec channels[];
+} partial_voxel;
+
+enum {
+    BARE_STRIDE = sizeof(partial_voxel) / sizeof(pcs_vec)
+};
 
 typedef struct chunk_result {
     size_t slot; /* Where its partial voxels are. */
@@ -40,7 +50,7 @@ typedef struct voxel_job {
     const pcs_frame *frame;
     pcs_voxel_options options;
     bool echoes;
-    size_t stride; /* A partial voxel is its cell, then its sums. */
+    size_t stride; /* Of a partial voxel, in vectors. */
     pcs_vec *partials;
     atomic_size_t claimed;
     pcs_vec *workspaces;
@@ -56,7 +66,8 @@ typedef struct voxel_job {
 
 typedef struct block {
     pcs_cell cells[BLOCK]; /* The last lane is the hash, or -1 for a point that is left out. */
-    pcs_vec values[MOST_SUMS][BLOCK];
+    pcs_vec offsets[BLOCK];
+    pcs_vec channels[MOST_CHANNELS][BLOCK];
 } block;
 
 PCS_INLINE size_t place_points(const voxel_job *job, size_t first, size_t count, block *out) {
@@ -67,7 +78,7 @@ PCS_INLINE size_t place_points(const voxel_job *job, size_t first, size_t count,
     double inverse = 1 / job->options.size;
     double range = PCS_MIN(range_in_metres * inverse, PCS_GRID_RANGE - 1.0);
     int32_t *cells = (int32_t *)out->cells;
-    float *offsets = (float *)out->values[0];
+    float *offsets = (float *)out->offsets;
     uint32_t out_of_range = 0;
     for (size_t i = 0; i < count; i++) {
         double at[3] = {x[i] * inverse, y[i] * inverse, z[i] * inverse};
@@ -77,7 +88,7 @@ PCS_INLINE size_t place_points(const voxel_job *job, size_t first, size_t count,
             double value = valid ? at[axis] : 0;
             double whole = floor(value);
             cells[4 * i + axis] = (int32_t)whole;
-            offsets[4 * i + axis] = (float)(int32_t)((value - whole) * STEPS);
+            offsets[4 * i + axis] = (float)((int32_t)((value - whole) * STEPS) - (STEPS >> 1));
             hash = (hash + (uint32_t)(int32_t)whole) * 0x9e3779b1U;
         }
         cells[4 * i + 3] = valid ? (int32_t)(hash >> (32 - TABLE_BITS)) : -1;
@@ -131,9 +142,9 @@ PCS_INLINE bool same_cell(const void *a, const void *b) {
 }
 
 /* The table holds each partial voxel's index plus one. Returns how many there now are. */
-PCS_INLINE size_t hash_points(const block *in, size_t count, size_t sums, uint16_t *table,
+PCS_INLINE size_t hash_points(const block *in, size_t count, size_t channels, uint16_t *table,
                               pcs_vec *partials, size_t used, uint32_t *point_partial) {
-    size_t stride = sums + 1;
+    size_t stride = BARE_STRIDE + channels;
     for (size_t i = 0; i < count; i++) {
         if (in->cells[i][3] < 0) {
             point_partial[i] = PCS_NONE;
@@ -143,18 +154,15 @@ PCS_INLINE size_t hash_points(const block *in, size_t count, size_t sums, uint16
         while (table[slot] && !same_cell(partials + (table[slot] - 1U) * stride, &in->cells[i])) {
             slot = (slot + 1) & ((1U << TABLE_BITS) - 1);
         }
-        if (table[slot]) {
-            pcs_vec *partial = partials + (table[slot] - 1U) * stride;
-            for (size_t k = 0; k < sums; k++) {
-                partial[1 + k] += in->values[k][i];
-            }
-        } else {
-            pcs_vec *partial = partials + used * stride;
+        if (!table[slot]) {
+            pcs_vec *fresh = memset(partials + used * stride, 0, stride * sizeof *partials);
+            *fresh = (pcs_vec)in->cells[i];
             table[slot] = (uint16_t)++used;
-            partial[0] = (pcs_vec)in->cells[i];
-            for (size_t k = 0; k < sums; k++) {
-                partial[1 + k] = in->values[k][i];
-            }
+        }
+        partial_voxel *partial = (partial_voxel *)(partials + (table[slot] - 1U) * stride);
+        pcs_moments_add(&partial->moments, in->offsets[i], 1);
+        for (size_t k = 0; k < channels; k++) {
+            partial->channels[k] += in->channels[k][i];
         }
         point_partial[i] = table[slot] - 1U;
     }
@@ -181,16 +189,17 @@ PCS_VECTORISED static pcsem_status gather_partial_voxels(void *argument, pcs_spa
         block in;
         result.out_of_range += place_points(job, first, count, &in);
         if (job->options.colour) {
-            read_colours(job, first, count, (float *)in.values[1]);
+            read_colours(job, first, count, (float *)in.channels[0]);
         }
         if (job->echoes) {
-            read_echoes(job, first, count, (float *)in.values[job->stride - 2]);
+            read_echoes(job, first, count, (float *)in.channels[job->options.colour]);
         }
         uint32_t *ids = job->voxels->point_voxel + first;
         size_t used = result.count;
-        result.count = job->stride == 2   ? hash_points(&in, count, 1, table, partials, used, ids)
-                       : job->stride == 3 ? hash_points(&in, count, 2, table, partials, used, ids)
-                                          : hash_points(&in, count, 3, table, partials, used, ids);
+        size_t channels = job->stride - BARE_STRIDE;
+        result.count = channels == 0   ? hash_points(&in, count, 0, table, partials, used, ids)
+                       : channels == 1 ? hash_points(&in, count, 1, table, partials, used, ids)
+                                       : hash_points(&in, count, 2, table, partials, used, ids);
     }
     for (size_t i = 0; i < result.count; i++) {
         pcs_cell cell = (pcs_cell)partials[i * job->stride];
@@ -215,13 +224,28 @@ PCS_VECTORISED static pcsem_status key_partial_voxels(void *argument, pcs_span s
     return PCSEM_OK;
 }
 
-static pcsem_status join_partial_voxels(void *argument, pcs_span span) {
+PCS_INLINE void place_voxel(const pcs_voxels *voxels, size_t voxel, pcs_cell cell,
+                            pcs_moments moments) {
+    typedef int32_t whole __attribute__((vector_size(32)));
+    float points = moments.sum[3];
+    pcs_moments_centre(&moments, (pcs_vec){0} + (STEPS + 1) * 0.5F);
+    pcs_vec centre =
+        (__builtin_convertvector(cell, pcs_vec) + moments.sum * (1.0F / STEPS)) * voxels->size;
+    centre[3] = points;
+    voxels->centres[voxel] = centre;
+    pcs_cell squares = __builtin_convertvector(moments.squares * (1 / points), pcs_cell);
+    pcs_cell crosses = __builtin_convertvector(moments.crosses * (1 / points), pcs_cell);
+    whole spread = __builtin_shufflevector(squares, crosses, 0, 1, 2, 7, 4, 5, 6, 7);
+    voxels->spreads[voxel] = __builtin_convertvector(spread, pcs_spread);
+}
+
+PCS_VECTORISED static pcsem_status join_partial_voxels(void *argument, pcs_span span) {
     const voxel_job *job = argument;
     const pcs_voxels voxels = *job->voxels;
     size_t stride = job->stride;
     size_t last = job->first[span.end] - 1;
     for (size_t voxel = span.begin; voxel < span.end; voxel++) {
-        pcs_vec position = {0};
+        pcs_moments moments = {{0}, {0}, {0}};
         pcs_vec colour = {0};
         pcs_vec echo = {0};
         const pcs_vec *partial = NULL;
@@ -234,15 +258,14 @@ static pcsem_status join_partial_voxels(void *argument, pcs_span span) {
             __builtin_prefetch(job->slot_voxel + ahead, 1);
             partial = job->partials + job->slots[i] * stride;
             job->slot_voxel[job->slots[i]] = (uint32_t)voxel;
-            position += partial[1];
-            colour += partial[PCS_MIN(stride - 1, (size_t)2)];
+            const pcs_moments *part = &((const partial_voxel *)partial)->moments;
+            moments = (pcs_moments){moments.sum + part->sum, moments.squares + part->squares,
+                                    moments.crosses + part->crosses};
+            colour += partial[PCS_MIN(stride - 1, (size_t)BARE_STRIDE)];
             echo += partial[stride - 1];
         } while (++i < job->first[voxel + 1]);
-        float inverse = 1 / position[3];
-        pcs_vec corner = __builtin_convertvector((pcs_cell)partial[0], pcs_vec);
-        pcs_vec centre = (corner + (position * inverse + 0.5F) * (1.0F / STEPS)) * voxels.size;
-        centre[3] = position[3];
-        voxels.centres[voxel] = centre;
+        float inverse = 1 / moments.sum[3];
+        place_voxel(&voxels, voxel, (pcs_cell)partial[0], moments);
         if (voxels.colours) {
             colour *= inverse;
             float brightness = colour[0] + colour[1] + colour[2];
@@ -315,6 +338,7 @@ static pcsem_status join(pcsem_context *context, pcs_arena *arena, pcs_arena *sc
     PCS_NEW(context, scratch, job->slot_voxel, partials);
     PCS_NEW(context, arena, voxels->keys, voxels->count);
     PCS_NEW(context, arena, voxels->centres, voxels->count);
+    PCS_NEW(context, arena, voxels->spreads, voxels->count);
     if (job->options.colour) {
         PCS_NEW(context, arena, voxels->colours, voxels->count);
     }
@@ -331,7 +355,7 @@ pcsem_status pcs_voxels_build(pcsem_context *context, pcs_arena *arena, pcs_aren
     *voxels = (pcs_voxels){.size = (float)options->size, .point_count = scene->count};
     voxel_job job = {.scene = scene, .frame = frame, .options = *options, .voxels = voxels};
     job.echoes = options->returns || options->intensity_gain > 0;
-    job.stride = 2U + options->colour + job.echoes;
+    job.stride = (size_t)BARE_STRIDE + options->colour + job.echoes;
     PCS_NEW(context, arena, voxels->point_voxel, scene->count);
     pcs_mark mark = pcs_arena_mark(scratch);
     pcsem_status status = gather(context, scratch, &job);

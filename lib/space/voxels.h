@@ -6,8 +6,12 @@
 #include "space/geometry.h"
 
 enum {
-    PCS_MAX_VOXELS = 64000000
+    PCS_MAX_VOXELS = 64000000,
+    PCS_VOXEL_STEPS = 256 /* Of an offset within its voxel. */
 };
+
+/* A covariance in squared steps: xx, yy, zz, 0, xy, yz, zx, 0. */
+typedef int16_t pcs_spread __attribute__((vector_size(16), aligned(2), may_alias));
 
 typedef struct pcs_voxel_options {
     double size;
@@ -23,6 +27,7 @@ typedef struct pcs_voxels {
     uint32_t *point_voxel; /* PCS_NONE for a point that is left out. */
     uint64_t *keys;        /* Ascending; bit 3k is bit k of the cell's x, then y, then z. */
     pcs_vec *centres;      /* The weight is the number of points. */
+    pcs_spread *spreads;   /* Of the points about the centre. */
     pcs_vec *colours;      /* Red, green, blue (0 to 1) and the spread of brightness; or NULL. */
     /* Intensity (about 1 is typical), and the shares of points whose pulse had several returns and
      * went on past them; or NULL. */
@@ -32,6 +37,18 @@ typedef struct pcs_voxels {
 pcsem_status pcs_voxels_build(pcsem_context *context, pcs_arena *arena, pcs_arena *scratch,
                               const pcsem_scene *scene, const pcs_frame *frame,
                               const pcs_voxel_options *options, pcs_voxels *voxels);
+
+/* The centred moments of a voxel's points; the squares and crosses are in voxels. */
+PCS_INLINE pcs_moments pcs_voxel_spread(const pcs_voxels *voxels, size_t voxel) {
+    typedef int32_t whole __attribute__((vector_size(32)));
+    typedef float real __attribute__((vector_size(32)));
+    pcs_vec centre = voxels->centres[voxel];
+    real sums =
+        __builtin_convertvector(__builtin_convertvector(voxels->spreads[voxel], whole), real) *
+        (centre[3] / (PCS_VOXEL_STEPS * PCS_VOXEL_STEPS));
+    return (pcs_moments){
+        centre, {sums[0], sums[1], sums[2], sums[3]}, {sums[4], sums[5], sums[6], sums[7]}};
+}
 
 /* Moves bit k of a 21-bit value to bit 3k. */
 PCS_INLINE uint64_t pcs_morton_spread(uint64_t bits) {

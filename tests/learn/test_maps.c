@@ -25,7 +25,7 @@ static void fit_and_apply(fitted *self, const pcs_map_kind *kind) {
         (pcs_map){.kind = kind, .input_width = TEST_NODE_WIDTH, .class_count = TEST_CLASSES};
     pcs_map_lesson map_lesson = {&self->arena, &self->arena, &sample, &options, NULL, false};
     OK(kind->fit(context, &map_lesson, &self->map));
-    pcs_map_input input = {self->data.nodes, NULL, ROWS, PCS_NO_FOLD};
+    pcs_map_input input = {self->data.nodes, NULL, ROWS, PCS_NO_FOLD, NULL};
     OK(pcs_map_all(context, &self->arena, &self->map, &input, &self->rows));
 }
 
