@@ -14,7 +14,7 @@ typedef struct level_cost {
     size_t memory;
 } level_cost;
 
-static const level_cost LEVEL_COSTS[] = {{0, 300}, {2, 950}, {4, 2600}};
+static const level_cost LEVEL_COSTS[] = {{0, 400}, {2, 800}, {4, 2600}};
 
 typedef struct cell {
     int32_t at[3];
