@@ -7,7 +7,7 @@
 
 /* Stages follow each other within microseconds, and waking a sleeper takes longer than that. */
 enum {
-    SPINS_BEFORE_SLEEP = 4000
+    SPINS_BEFORE_SLEEP = 20000
 };
 
 typedef struct worker {
@@ -16,13 +16,21 @@ typedef struct worker {
     size_t index;
 } worker;
 
+/* Each thread starts on its own run of chunks, and then helps the others. From stage to stage it so
+ * meets the data that its own cache holds, and threads seldom wait on one fresh page. */
+typedef struct share {
+    _Alignas(64) atomic_size_t next;
+    size_t end;
+} share;
+
 typedef struct loop {
     pcsem_context *context;
     pcs_task task;
     void *job;
     size_t count;
     size_t chunk_size;
-    atomic_size_t next_chunk;
+    share *shares;
+    size_t share_count;
     atomic_uint_least64_t failure; /* The least chunk << 8 | status, or all ones. */
 } loop;
 
@@ -32,6 +40,7 @@ struct pcs_pool {
     pthread_cond_t work_left;
     worker *workers;
     size_t worker_count;
+    share *shares;
     loop *open_loop; /* Workers may join it. Under the lock. */
     bool stopping;   /* Under the lock. */
     atomic_size_t generation;
@@ -65,13 +74,14 @@ static void record_failure(loop *work, size_t chunk, pcsem_status status) {
     }
 }
 
-static void run_chunks(loop *work, size_t worker_index) {
-    while (atomic_load(&work->failure) == UINT64_MAX) {
-        size_t chunk = atomic_fetch_add(&work->next_chunk, 1);
-        size_t begin = chunk * work->chunk_size;
-        if (begin >= work->count) {
+/* Chunks before a failure still run, so that the first one to fail is found. */
+static void run_share(loop *work, share *own, size_t worker_index) {
+    for (;;) {
+        size_t chunk = atomic_fetch_add(&own->next, 1);
+        if (chunk >= own->end || chunk > atomic_load(&work->failure) >> 8) {
             return;
         }
+        size_t begin = chunk * work->chunk_size;
         pcs_span span = {begin, PCS_MIN(begin + work->chunk_size, work->count), chunk,
                          worker_index};
         pcsem_status status = pcs_poll_cancel(work->context);
@@ -81,6 +91,12 @@ static void run_chunks(loop *work, size_t worker_index) {
         if (status != PCSEM_OK) {
             record_failure(work, chunk, status);
         }
+    }
+}
+
+static void run_chunks(loop *work, size_t worker_index) {
+    for (size_t i = 0; i < work->share_count; i++) {
+        run_share(work, &work->shares[(worker_index + i) % work->share_count], worker_index);
     }
 }
 
@@ -140,9 +156,19 @@ static void close_loop(pcs_pool *pool) {
 pcsem_status pcs_parallel(pcsem_context *context, size_t count, size_t chunk_size, pcs_task task,
                           void *job) {
     pcs_pool *pool = context->pool;
-    loop work = {context, task, job, count, PCS_MAX(chunk_size, (size_t)1), 0, UINT64_MAX};
+    share whole;
+    loop work = {context, task, job, count, PCS_MAX(chunk_size, (size_t)1), &whole, 1, UINT64_MAX};
     bool shared =
         pool->worker_count > 0 && count > work.chunk_size && !atomic_exchange(&pool->busy, true);
+    if (shared) {
+        work.shares = pool->shares;
+        work.share_count = pool->worker_count + 1;
+    }
+    size_t chunks = pcs_chunks(count, work.chunk_size);
+    for (size_t i = 0; i < work.share_count; i++) {
+        atomic_init(&work.shares[i].next, pcs_chunks(chunks * i, work.share_count));
+        work.shares[i].end = pcs_chunks(chunks * (i + 1), work.share_count);
+    }
     if (shared) {
         post(pool, &work);
     }
@@ -178,6 +204,7 @@ pcsem_status pcs_pool_start(pcsem_context *context) {
     pcs_pool *pool = NULL;
     PCS_NEW_ZEROED(context, &context->arena, pool, 1);
     PCS_NEW(context, &context->arena, pool->workers, context->options.threads - 1);
+    PCS_NEW(context, &context->arena, pool->shares, context->options.threads);
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->work_posted, NULL);
     pthread_cond_init(&pool->work_left, NULL);

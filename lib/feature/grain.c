@@ -6,7 +6,7 @@
 #include "segment/regions.h"
 
 enum {
-    CHUNK = 512,
+    CHUNK = 128,
     GENERATIONS = 3,
     MEASURES = 3
 };

@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum {
-    CHUNK = 512,
+    CHUNK = 128,
     REACH_IN_VOXELS = 48
 };
 

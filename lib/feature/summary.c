@@ -3,7 +3,7 @@
 #include "base/threads.h"
 
 enum {
-    CHUNK = 512
+    CHUNK = 128
 };
 
 PCS_VECTORISED static pcsem_status summarise_segments(void *argument, pcs_span span) {

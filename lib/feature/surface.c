@@ -10,7 +10,7 @@
 #include "segment/regions.h"
 
 enum {
-    CHUNK = 512
+    CHUNK = 128
 };
 
 static const float vast = 4000; /* Voxels. */
@@ -88,8 +88,10 @@ PCS_INLINE bool continues(const pcsem_segments *segments, size_t i, size_t j) {
     pcs_vec offset = a->moments.sum - b->moments.sum;
     pcs_vec normal = (a->moments.sum[3] > b->moments.sum[3] ? a : b)->axes.normal;
     float slack = most_step * segments->voxels.size + most_bend * sqrtf(pcs_dot(offset, offset));
-    return is_smooth(segments, j) & (squared_turn(change_between(segments, i, j)) < most_turn) &
-           (fabsf(pcs_dot(offset, normal)) < slack);
+    bool aligned = squared_turn(change_between(segments, i, j)) < most_turn;
+    bool in_plane = fabsf(pcs_dot(offset, normal)) < slack;
+    bool smooth = is_smooth(segments, j);
+    return smooth & aligned & in_plane;
 }
 
 PCS_VECTORISED static pcsem_status join_surfaces(void *argument, pcs_span span) {

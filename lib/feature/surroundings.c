@@ -13,7 +13,7 @@ enum {
     FIRST_LEVEL = 3,
     LEVELS = PCS_LEVELS - FIRST_LEVEL,
     DIRECTIONS = 64,
-    CHUNK = 256
+    CHUNK = 64
 };
 
 /* Sums over voxels. */

@@ -102,19 +102,26 @@ static void measure_extent(const uint8_t *records, size_t count, size_t size,
     }
 }
 
-static void widen_bounds(pcs_las_header *header, int32_t extent[3][2]) {
+/* Bounds that hold no point at all mislead no reader, and are left as they came. */
+static void widen_bounds(pcs_las_header *header, int32_t (*extents)[3][2], size_t count) {
+    double bounds[3][2];
+    bool overlap = true;
     for (size_t axis = 0; axis < 3; axis++) {
-
-        double step = fabs(header->scale[axis]);
-        for (size_t side = 0; side < 2; side++) {
-            double value = extent[axis][side] * header->scale[axis] + header->offset[axis];
-            if (value > header->bounds[axis][0] + step / 2) {
-                header->bounds[axis][0] = value;
-            }
-            if (value < header->bounds[axis][1] - step / 2) {
-                header->bounds[axis][1] = value;
-            }
+        double high = -INFINITY;
+        double low = INFINITY;
+        for (size_t i = 0; i < 2 * count; i++) {
+            double value = extents[i / 2][axis][i % 2] * header->scale[axis] + header->offset[axis];
+            high = fmax(high, value);
+            low = fmin(low, value);
         }
+        double step = fabs(header->scale[axis]);
+        double given[2] = {header->bounds[axis][0], header->bounds[axis][1]};
+        overlap &= low <= given[0] + step && high >= given[1] - step;
+        bounds[axis][0] = high > given[0] + step ? high : given[0];
+        bounds[axis][1] = low < given[1] - step ? low : given[1];
+    }
+    if (overlap) {
+        memcpy(header->bounds, bounds, sizeof bounds);
     }
 }
 
@@ -158,9 +165,7 @@ pcsem_status pcs_laz_append(pcs_writer *writer, pcs_laz_writer *laz, const pcs_p
 pcsem_status pcs_laz_finish(pcs_writer *writer, pcs_laz_writer *laz) {
     uint64_t table = writer->output.size;
     size_t count = pcs_chunks(writer->total, PCS_LAZ_CHUNK);
-    for (size_t chunk = 0; chunk < count; chunk++) {
-        widen_bounds(laz->header, laz->extents[chunk]);
-    }
+    widen_bounds(laz->header, laz->extents, count);
     PCS_TRY(pcs_output_write_at(&writer->output, laz->header->points_start, &table, sizeof table));
     pcs_put_u32(&writer->text, 0);
     pcs_put_u32(&writer->text, (uint32_t)count);

@@ -45,11 +45,9 @@ static size_t whole_blocks(size_t count) {
 pcsem_status pcs_ensemble_fit(pcsem_context *context, pcs_arena *arena, pcs_arena *scratch,
                               const pcs_sample *sample, pcs_ensemble_size size, uint64_t seed,
                               pcs_ensemble *ensemble) {
-    /* Without a hidden layer, only the trees can bend. */
-    double share = tree_share / (size.hidden > 0 ? PCS_MIN(pcs_sample_scarcity(sample), 3.0) : 1);
     *ensemble = (pcs_ensemble){.class_count = sample->class_count,
                                .fold_count = sample->fold_count,
-                               .tree_share = size.trees > 0 ? (float)share : 0};
+                               .tree_share = size.trees > 0 ? (float)tree_share : 0};
     fitting job = {.context = context, .ensemble = ensemble, .visits = size.visits, .seed = seed};
     PCS_TRY(pcs_quantiser_fit(context, arena, scratch, sample, &ensemble->quantiser, &job.data));
     if (size.trees > 0) {

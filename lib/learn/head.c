@@ -9,7 +9,7 @@
 /* A damaged model's sums could overflow; real scores are far smaller. */
 static const float greatest_score = 1e9F;
 
-static const size_t pruned_sweeps = 6;
+static const size_t pruned_sweeps = 4;
 static const size_t full_sweeps = 30;
 
 static float cost_of(float score) {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    NODES_A_CHUNK = 1024
+    NODES_A_CHUNK = 256
 };
 
 typedef struct labeller {

@@ -20,7 +20,6 @@ enum {
 static const double first_rate = 0.006;
 static const double weight_decay = 0.9;
 
-static const double most_decay = 15;
 static const double dropped_share = 0.2;
 /* This share of each label is spread over all classes, so that easy rows stop pushing. */
 static const float label_doubt = 0.05F;
@@ -29,7 +28,7 @@ typedef struct trainer {
     const pcs_quantised *data;
     pcs_perceptron *perceptron;
     pcs_random random;
-    float decay;
+
     uint32_t *draws; /* Rows, each as often as its weight deserves. */
     size_t draw_count;
     float *noise; /* Factors that drop inputs; a row reads them from a random start. */
@@ -202,7 +201,7 @@ PCS_INLINE void move_weights(trainer *self, float rate) {
     float *restrict momentum = self->momentum;
     float *restrict energy = self->energy;
     const float *restrict gradient = self->gradient;
-    float kept = 1 - rate * self->decay;
+    float kept = 1 - rate * (float)weight_decay;
     size_t count = weight_count(self->perceptron);
     for (size_t i = 0; i < count; i++) {
         momentum[i] = 0.9F * momentum[i] + 0.1F * gradient[i] + 1e-20F;
@@ -233,8 +232,6 @@ pcsem_status pcs_perceptron_fit(pcsem_context *context, pcs_arena *scratch,
                                 const pcs_quantised *data, size_t fold, size_t visits,
                                 uint64_t seed, pcs_perceptron *perceptron) {
     trainer self = {.data = data, .perceptron = perceptron, .random = {seed}};
-    double scarcity = perceptron->hidden > 0 ? pcs_sample_scarcity(data->sample) : 1;
-    self.decay = (float)fmin(weight_decay * scarcity, most_decay);
     PCS_TRY(list_draws(context, scratch, &self, fold));
     PCS_TRY(take_buffers(context, scratch, &self));
     randomise(&self);

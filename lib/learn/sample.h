@@ -25,12 +25,6 @@ static inline bool pcs_sample_uses(const pcs_sample *sample, size_t column) {
     return !sample->mask || sample->mask[column];
 }
 
-/* 1 for ample rows, and more for fewer. With a few painted patches, simple models do best. */
-static inline double pcs_sample_scarcity(const pcs_sample *sample) {
-    const double ample_rows = 40000;
-    return PCS_MAX(ample_rows / (double)(sample->count + 1), 1.0);
-}
-
 /* Whether the model that holds out `fold` may learn from a row. */
 static inline bool pcs_sample_teaches(const pcs_sample *sample, size_t row, size_t fold) {
     return sample->rows[row].fold != fold;

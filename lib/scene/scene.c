@@ -1,6 +1,8 @@
 /* A scene's life, and its fields. */
 #include "scene/scene.h"
 
+#include "base/threads.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -145,12 +147,27 @@ static pcsem_status view_array(const pcsem_scene *scene, pcsem_type type, const 
     return PCSEM_OK;
 }
 
+typedef struct axes_job {
+    const pcs_field *given;
+    uint8_t *records;
+} axes_job;
+
+static pcsem_status copy_some_axes(void *argument, pcs_span span) {
+    const axes_job *job = argument;
+    size_t size = 3 * pcs_type_size(job->given->type);
+    size_t stride = job->given->stride;
+    pcs_copy_strided(job->records + span.begin * size, size, job->given->data + span.begin * stride,
+                     stride, size, span.end - span.begin);
+    return PCSEM_OK;
+}
+
 static pcsem_status copy_axes(pcsem_scene *scene, const pcs_field *given) {
     size_t size = pcs_type_size(given->type);
     uint8_t *records = NULL;
     scene->record_size = 3 * size;
     PCS_ALLOCATED(scene->context, records = pcs_arena_take(&scene->arena, scene->count, 3 * size));
-    pcs_copy_strided(records, 3 * size, given->data, given->stride, 3 * size, scene->count);
+    PCS_TRY(pcs_parallel(scene->context, scene->count, PCS_POINT_CHUNK, copy_some_axes,
+                         &(axes_job){given, records}));
     for (size_t axis = 0; axis < 3; axis++) {
         pcs_field field = {.name = pcs_role_name(PCS_ROLE_X + axis),
                            .type = given->type,

@@ -13,7 +13,7 @@
 #include <math.h>
 
 enum {
-    CHUNK = 2048,
+    CHUNK = 512,
     MOST_ROUNDS = 8
 };
 

@@ -6,7 +6,7 @@
 #include <math.h>
 
 enum {
-    CHUNK = 1024,
+    CHUNK = 256,
     /* A voxel with this many neighbours, itself included, or fewer also looks at coarser cells. */
     LONELY = 3,
     LAST_BRIDGE_LEVEL = 3,

@@ -4,7 +4,7 @@
 #include "base/threads.h"
 
 enum {
-    CHUNK = 1024
+    CHUNK = 256
 };
 
 typedef struct touch_job {

@@ -14,7 +14,7 @@ enum {
     BINS = 2048,
     INTENSITY_BINS = 4096, /* A positive float's top 12 bits. */
     BLOCK = 256,
-    CHUNK = 32768
+    CHUNK = 8192
 };
 
 void pcs_frame_orient(pcs_frame *frame, const double up[3]) {

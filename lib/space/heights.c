@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum {
-    CHUNK = 2048
+    CHUNK = 512
 };
 
 /* log2 of the voxels that must lie around a coarse cell, and its parent, for it to count. */

@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    CHUNK = 1024,
+    CHUNK = 256,
     BATCH = 64,
     AROUND = 27
 };

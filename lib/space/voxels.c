@@ -21,7 +21,7 @@ enum {
     BRIGHTEST = 511,   /* In those steps. */
     MOST_CHANNELS = 2, /* Colour and echo. */
     STRAY_SHARE = 100, /* Up to one point in this many may be out of range. */
-    VOXEL_CHUNK = 4096
+    VOXEL_CHUNK = 1024
 };
 
 static const double range_in_metres = 2e7;
