@@ -8,16 +8,13 @@
 typedef struct las_writer {
     pcs_las_plan plan;
     bool compressed;
+    bool new_extras;
+    bool in_tail; /* The header leads to something that has been written after the points. */
     pcs_laz_writer laz;
 } las_writer;
 
 static bool recognise(pcs_text head) {
     return strncmp(head.begin, "LASF", 4) == 0;
-}
-
-static bool is_stale(const pcs_vlr *vlr) {
-    return pcs_vlr_is(vlr, "copc", vlr->header.id) ||
-           pcs_vlr_is(vlr, "laszip encoded", PCS_LAS_LASZIP_ID);
 }
 
 static void describe_column(const pcs_writer *writer, const pcs_las_header *header,
@@ -75,17 +72,19 @@ static pcsem_status print_vlr(pcs_writer *writer, pcs_las_header *header, const 
 }
 
 static bool is_kept(const pcs_vlr *vlr, bool new_extras) {
-    return !is_stale(vlr) && !(new_extras && pcs_vlr_is(vlr, "LASF_Spec", PCS_LAS_EXTRA_BYTES_ID));
+    return !pcs_vlr_is(vlr, "copc", vlr->header.id) &&
+           !pcs_vlr_is(vlr, "laszip encoded", PCS_LAS_LASZIP_ID) &&
+           !(new_extras && pcs_vlr_is(vlr, "LASF_Spec", PCS_LAS_EXTRA_BYTES_ID));
 }
 
 static pcsem_status print_vlrs(pcs_writer *writer, las_writer *state, const pcs_packing *packing,
                                size_t first_extra) {
     pcs_las_header *header = &state->plan.header;
     const pcs_las *input = state->plan.input;
-    bool new_extras = first_extra < packing->column_count;
+    state->new_extras = first_extra < packing->column_count;
     header->vlr_count = 0;
     for (size_t i = 0; input && i < input->vlr_count; i++) {
-        if (!input->vlrs[i].extended && is_kept(&input->vlrs[i], new_extras)) {
+        if (!input->vlrs[i].extended && is_kept(&input->vlrs[i], state->new_extras)) {
             pcs_buffer_append(&writer->text, input->vlrs[i].whole.data, input->vlrs[i].whole.size);
             header->vlr_count++;
         }
@@ -94,7 +93,7 @@ static pcsem_status print_vlrs(pcs_writer *writer, las_writer *state, const pcs_
         PCS_TRY(print_vlr(writer, header, "LASF_Projection", pcs_las_crs_ids[part],
                           packing->scene->file->crs[part]));
     }
-    if (new_extras) {
+    if (state->new_extras) {
         pcs_bytes descriptors;
         PCS_TRY(describe_extras(writer, &state->plan, packing, first_extra, &descriptors));
         PCS_TRY(print_vlr(writer, header, "LASF_Spec", PCS_LAS_EXTRA_BYTES_ID, descriptors));
@@ -144,31 +143,48 @@ static void count_returns(pcs_las_header *header, const pcs_packing *packing) {
     }
 }
 
-/* The input's tail goes across, less its stale records; what points into it is moved. */
-static pcsem_status write_tail(pcs_writer *writer, const pcs_las *input, pcs_las_header *header) {
-    uint64_t waves = header->waves_start;
-    uint64_t done = input->tail_start;
-    header->evlr_count = 0;
-    for (size_t i = 0; i <= input->vlr_count; i++) {
-        const pcs_vlr *vlr = i < input->vlr_count ? &input->vlrs[i] : NULL;
-        uint64_t end = vlr ? vlr->start : input->tail_start + input->tail.size;
-        if (vlr && !vlr->extended) {
-            continue;
-        }
-        if (waves >= done && waves < end) {
-            header->waves_start = writer->output.size + (waves - done);
-        }
-        PCS_TRY(pcs_output_write(&writer->output, input->tail.data + (done - input->tail_start),
-                                 end - done));
-        done = vlr && is_stale(vlr) ? end + vlr->whole.size : end;
-        if (vlr && !is_stale(vlr) && header->evlr_count++ == 0) {
-            header->evlrs_start = writer->output.size;
-        }
+/* Copies the input's bytes from `begin` to `end`. What would come straight after the points with
+ * nothing in the header leading to it is left out, since readers take it for more points. */
+static pcsem_status copy_tail(pcs_writer *writer, las_writer *state, uint64_t begin, uint64_t end) {
+    const pcs_las *input = state->plan.input;
+    uint64_t waves = input->header.waves_start;
+    if (waves >= begin && waves < end) {
+        begin = state->in_tail ? begin : waves;
+        state->in_tail = true;
+        state->plan.header.waves_start = writer->output.size + (waves - begin);
     }
-    if (header->evlr_count == 0 && input->header.evlr_count > 0) {
+    return state->in_tail
+               ? pcs_output_write(&writer->output, input->tail.data + (begin - input->tail_start),
+                                  end - begin)
+               : PCSEM_OK;
+}
+
+/* The input's tail goes across, less its stale records; what points into it is moved. */
+static pcsem_status write_tail(pcs_writer *writer, las_writer *state) {
+    const pcs_las *input = state->plan.input;
+    pcs_las_header *header = &state->plan.header;
+    uint64_t end = input->tail_start + input->tail.size;
+    uint64_t done = header->evlr_count > 0 ? header->evlrs_start : end;
+    if (header->waves_start >= input->tail_start && header->waves_start < end) {
+        header->waves_start = 0;
+    }
+    if (header->evlr_count > 0) {
+        header->evlr_count = 0;
         header->evlrs_start = 0;
     }
-    return PCSEM_OK;
+    PCS_TRY(copy_tail(writer, state, input->tail_start, done));
+    for (size_t i = input->header.vlr_count; i < input->vlr_count; i++) {
+        const pcs_vlr *vlr = &input->vlrs[i];
+        done = vlr->start + vlr->whole.size;
+        if (is_kept(vlr, state->new_extras)) {
+            if (header->evlr_count++ == 0) {
+                header->evlrs_start = writer->output.size;
+            }
+            state->in_tail = true;
+            PCS_TRY(copy_tail(writer, state, vlr->start, done));
+        }
+    }
+    return copy_tail(writer, state, done, end);
 }
 
 static pcsem_status write_end(pcs_writer *writer, las_writer *state) {
@@ -178,7 +194,7 @@ static pcsem_status write_end(pcs_writer *writer, las_writer *state) {
         header->format |= PCS_LAS_COMPRESSED;
     }
     if (state->plan.input) {
-        PCS_TRY(write_tail(writer, state->plan.input, header));
+        PCS_TRY(write_tail(writer, state));
     } else {
         header->count = writer->total;
     }

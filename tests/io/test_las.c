@@ -144,6 +144,59 @@ START_TEST(a_stale_index_is_dropped_and_the_crs_is_kept) {
     pcsem_scene_free(scene);
 }
 
+/* Writes a.las with other bytes after its points, and gives the header of its copy, b.las. */
+static pcs_las_header copy_with_tail(const pcs_buffer *tail, uint32_t records, size_t waves) {
+    save_las("a.las", 7, false);
+    size_t size = 0;
+    uint8_t *bytes = slurp("a.las", &size);
+    pcs_las_header header;
+    memcpy(&header, bytes, sizeof header);
+    header.evlr_count = records;
+    header.waves_start = waves < tail->size ? header.evlrs_start + waves : 0;
+    pcs_buffer file = pcs_buffer_new(context);
+    pcs_buffer_append(&file, &header, sizeof header);
+    pcs_buffer_append(&file, bytes + sizeof header, header.evlrs_start - sizeof header);
+    pcs_buffer_append(&file, tail->data, tail->size);
+    save("a.las", file.data, file.size);
+    pcs_buffer_release(&file);
+    free(bytes);
+    convert("a.las", "b.las");
+    OK(try_load("b.las"));
+    bytes = slurp("b.las", &size);
+    memcpy(&header, bytes, sizeof header);
+    ck_assert(header.waves_start == 0 || bytes[header.waves_start] == tail->data[waves]);
+    free(bytes);
+    return header;
+}
+
+START_TEST(bytes_behind_a_dropped_record_do_not_become_points) {
+    size_t point_size = (size_t)pcs_las_shapes[7].size + EXTRA;
+    pcs_buffer tail = pcs_buffer_new(context);
+    put_evlr(&tail, "copc", 1000, "hierarchy");
+    size_t padding = tail.size;
+    for (size_t i = 0; i < 2 * point_size; i++) {
+        pcs_buffer_append(&tail, &(uint8_t){(uint8_t)i}, 1);
+    }
+    pcs_las_header header = copy_with_tail(&tail, 1, SIZE_MAX);
+    ck_assert(header.evlr_count == 0 && header.evlrs_start == 0);
+    ck_assert_uint_eq(copy_with_tail(&tail, 1, 2).waves_start, 0);
+    ck_assert_uint_eq(copy_with_tail(&tail, 1, padding + point_size).waves_start,
+                      header.points_start + COUNT * point_size);
+    pcs_buffer_release(&tail);
+}
+
+START_TEST(new_fields_replace_descriptors_in_an_extended_record) {
+    pcs_buffer tail = pcs_buffer_new(context);
+    put_evlr(&tail, "LASF_Spec", PCS_LAS_EXTRA_BYTES_ID, "");
+    ck_assert_uint_eq(copy_with_tail(&tail, 1, SIZE_MAX).evlr_count, 1);
+    pcs_buffer_release(&tail);
+    relabel("b.las", "c.las", 3, (pcsem_relabel_options){.field = "guess"});
+    pcsem_scene *scene = load("c.las");
+    ck_assert_uint_eq(((const pcs_las *)scene->file->kept)->header.evlr_count, 0);
+    ck_assert_ptr_nonnull(pcs_scene_find(scene, "guess"));
+    pcsem_scene_free(scene);
+}
+
 static void expect_units(pcs_crs_units found, double horizontal, double vertical, bool degrees) {
     ck_assert_double_eq_tol(found.horizontal, horizontal, 1e-12);
     ck_assert_double_eq_tol(found.vertical, vertical, 1e-12);
@@ -287,7 +340,9 @@ START_TEST(the_table_of_chunks_decodes_to_what_was_encoded) {
 
 TEST_MAIN(relabelling_changes_no_bit_but_the_class, a_code_that_does_not_fit_is_an_error,
           new_fields_and_colour_leave_the_old_ones_intact,
-          a_stale_index_is_dropped_and_the_crs_is_kept, units_are_found_in_any_kind_of_crs,
+          a_stale_index_is_dropped_and_the_crs_is_kept,
+          bytes_behind_a_dropped_record_do_not_become_points,
+          new_fields_replace_descriptors_in_an_extended_record, units_are_found_in_any_kind_of_crs,
           positions_are_in_metres_unless_the_units_are_overridden,
           points_with_no_position_keep_their_place, laz_written_from_stale_bounds_can_be_read,
           every_truncation_is_refused, erased_bytes_do_not_crash_the_decoder,
