@@ -19,6 +19,7 @@ typedef struct block {
     size_t rows;
     uint64_t promised;
     unsigned marks;
+    size_t mixed_line; /* The first by which there were both marks, or 0. */
     bool failed;
 } block;
 
@@ -48,11 +49,18 @@ typedef struct row {
     unsigned marks;
 } row;
 
-bool pcs_row_is_void(pcs_text line) {
-    const char *at = line.begin;
-    while (at < line.end && (pcs_is_blank(*at) || *at == '"')) {
-        at++;
+/* Where the text of a line's first cell starts. */
+static const char *first_letter(pcs_text line) {
+    bool quoted = false;
+    while (line.begin < line.end &&
+           (pcs_is_blank(*line.begin) || (*line.begin == '"' && !quoted))) {
+        quoted |= *line.begin++ == '"';
     }
+    return line.begin;
+}
+
+bool pcs_row_is_void(pcs_text line) {
+    const char *at = first_letter(line);
     if (at < line.end && (*at == '#' || *at == '%' || (at[0] == '/' && at[1] == '/'))) {
         /* A spreadsheet's #N/A, #VALUE! and the like are cells. */
         const char *end = at + 1 + strspn(at + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0");
@@ -71,7 +79,8 @@ bool pcs_cell_is_missing(pcs_text cell) {
 }
 
 bool pcs_row_has_numbered_name(const pcs_rows *rows, pcs_text line) {
-    return rows->names_first && line.begin[0] == '#' && pcs_is_digit(line.begin[1]);
+    const char *at = first_letter(line);
+    return rows->names_first && at[0] == '#' && pcs_is_digit(at[1]);
 }
 
 static bool is_row(const pcs_rows *rows, pcs_text line, uint64_t *promised) {
@@ -171,12 +180,6 @@ static pcsem_status parse_row(const rows_job *job, row *line) {
         return PCS_FAIL(line->context, PCSEM_ERROR_FORMAT, "line %zu has more than %zu values",
                         line->number, job->cell_count);
     }
-    if (line->marks == BOTH_MARKS) {
-        return PCS_FAIL(line->context, PCSEM_ERROR_FORMAT,
-                        "by line %zu, numbers have had both points and commas in them: use one "
-                        "decimal mark, and no thousands separators",
-                        line->number);
-    }
     return PCSEM_OK;
 }
 
@@ -184,11 +187,15 @@ static pcsem_status parse_block(const rows_job *job, block *part, pcsem_context 
     row line = {context, part->text, part->lines, job->records + part->rows * job->stride,
                 part->marks};
     uint64_t promised = 0;
+    part->mixed_line = 0;
     for (pcs_text rest = part->text; rest.begin < rest.end; line.number++) {
         line.rest = pcs_take_line(&rest);
         if (is_row(job->rows, line.rest, &promised)) {
             PCS_TRY(parse_row(job, &line));
             line.record += job->stride;
+            if (line.marks == BOTH_MARKS && part->mixed_line == 0) {
+                part->mixed_line = line.number;
+            }
         }
     }
     part->marks = line.marks;
@@ -202,20 +209,30 @@ static pcsem_status parse_silently(void *argument, pcs_span span) {
     return PCSEM_OK;
 }
 
-/* Failed blocks are parsed again in order, so the message is about the first fault in the file. */
+/* Failed blocks are parsed again in order, so the message is about the first fault in the file.
+ * Mixed decimal marks come last, since they may be in a column that turns out to hold words. */
 static pcsem_status parse_blocks(rows_job *job, size_t block_count) {
     pcsem_context *context = job->scene->context;
     if (job->stride > 0) {
         PCS_TRY(pcs_parallel(context, block_count, 1, parse_silently, job));
     }
     unsigned marks = 0;
+    size_t mixed_line = 0;
     for (block *part = job->blocks; part < job->blocks + block_count; part++) {
-        if (job->stride == 0 || part->failed || (marks | part->marks) == BOTH_MARKS) {
+        bool mixes = mixed_line == 0 && (marks | part->marks) == BOTH_MARKS;
+        if (job->stride == 0 || part->failed || mixes) {
             part->marks = marks;
             PCS_TRY(pcs_poll_cancel(context));
             PCS_TRY(parse_block(job, part, context));
         }
         marks |= part->marks;
+        mixed_line = mixed_line > 0 ? mixed_line : part->mixed_line;
+    }
+    if (mixed_line > 0) {
+        return PCS_FAIL(context, PCSEM_ERROR_FORMAT,
+                        "by line %zu, numbers have had both points and commas in them: use one "
+                        "decimal mark, and no thousands separators",
+                        mixed_line);
     }
     return PCSEM_OK;
 }

@@ -22,6 +22,7 @@ typedef struct line_shape {
     size_t numbers;
     size_t axes;
     bool starts_with_number;
+    bool cuts_quotes; /* So the delimiter is only text in a quoted cell. */
 } line_shape;
 
 typedef struct table {
@@ -39,13 +40,32 @@ static size_t role_of_cell(const pcsem_context *context, pcs_text cell) {
     return pcs_role_of(name);
 }
 
+static bool is_axis(size_t role) {
+    return role >= PCS_ROLE_X && role <= PCS_ROLE_Z;
+}
+
+/* Whether the cell stops inside quotes that open after some other delimiter. */
+static bool ends_in_quotes(pcs_text cell) {
+    bool inside = false;
+    bool opened = false;
+    for (const char *at = cell.begin; at < cell.end; at++) {
+        if (*at == '"') {
+            inside = !inside;
+            opened |= inside && at > cell.begin && strchr(DELIMITERS, at[-1]);
+        }
+    }
+    return inside && opened;
+}
+
 static line_shape measure(const pcsem_context *context, pcs_text line, char delimiter) {
     line_shape shape = {0};
     unsigned axes = 0;
     for (size_t i = 1; line.begin; i++) {
         pcs_text cell = pcs_take_cell(&line, delimiter);
         size_t role = role_of_cell(context, cell);
-        axes |= role >= PCS_ROLE_X && role <= PCS_ROLE_Z ? 1U << role : 0;
+        axes |= is_axis(role) ? 1U << role : 0;
+        shape.cuts_quotes |=
+            line.begin && ends_in_quotes(cell) && memchr(line.begin, '"', pcs_length(line));
         bool number = pcs_parse_number(context, cell, ANY_MARK, &(double){0});
         shape.numbers += number;
         shape.starts_with_number |= number && i == 1;
@@ -66,7 +86,28 @@ static bool is_point(const table *state, line_shape shape) {
                               (shape.starts_with_number && as_named));
 }
 
-/* The delimiter that finds the most numbers in a line that is a point, or 0. */
+/* Whether the line has a cell for each name, and numbers under x, y and z. */
+static bool fits_names(const table *state, pcs_text line, char delimiter) {
+    const pcsem_context *context = state->reader->context;
+    line_shape shape = measure(context, line, delimiter);
+    size_t count = name_count(state);
+    pcs_text names = state->names;
+    unsigned axes = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!line.begin) {
+            return false;
+        }
+        size_t role = role_of_cell(context, pcs_take_cell(&names, state->names_delimiter));
+        pcs_text cell = pcs_take_cell(&line, delimiter);
+        if (is_axis(role) && pcs_parse_number(context, cell, ANY_MARK, &(double){0})) {
+            axes |= 1U << role;
+        }
+    }
+    return __builtin_popcount(axes) == 3 && shape.cells <= count && !shape.cuts_quotes;
+}
+
+/* The delimiter that fits the names, else the one that finds the most numbers in a line that is a
+ * point, or 0. */
 static char point_delimiter(const table *state, pcs_text line) {
     char best = 0;
     size_t most = 0;
@@ -74,10 +115,15 @@ static char point_delimiter(const table *state, pcs_text line) {
         return 0;
     }
     for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+        if (fits_names(state, line, *delimiter)) {
+            return *delimiter;
+        }
+    }
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
         line_shape shape = measure(state->reader->context, line, *delimiter);
         /* Decimal commas, split at the commas, can look like more numbers than they are. */
         bool clean = shape.numbers == shape.cells && shape.cells >= 3;
-        if (is_point(state, shape) && (clean || shape.numbers > most)) {
+        if (!shape.cuts_quotes && is_point(state, shape) && (clean || shape.numbers > most)) {
             best = *delimiter;
             most = shape.numbers;
             if (clean || (most >= 3 && *delimiter != '\t')) {
@@ -105,7 +151,7 @@ static void note_line_above(table *state, pcs_text line) {
             state->rows.promised += count;
             return;
         }
-        if (shape.axes == 3 && !state->reader->options.columns) {
+        if (shape.axes == 3 && !shape.cuts_quotes && !state->reader->options.columns) {
             state->names = bare;
             state->names_delimiter = *delimiter;
             return;
@@ -224,8 +270,7 @@ static pcsem_status narrow_columns(pcsem_scene *scene) {
     for (size_t i = 0; scene->count > 0 && i < scene->field_count; i++) {
         pcs_field wide = scene->fields[i];
         size_t role = pcs_role_of(wide.name);
-        if (wide.type != PCSEM_FLOAT64 || (role >= PCS_ROLE_X && role <= PCS_ROLE_Z) ||
-            (role <= PCS_BLUE && fractions) ||
+        if (wide.type != PCSEM_FLOAT64 || is_axis(role) || (role <= PCS_BLUE && fractions) ||
             !pcs_field_range(&wide, PCS_MIN(scene->count, (size_t)PCS_BATCH)).whole) {
             continue;
         }

@@ -145,6 +145,34 @@ START_TEST(words_and_long_integers_come_back_as_they_were) {
     pcsem_scene_free(scene);
 }
 
+START_TEST(no_words_mislead_the_reader_about_a_table) {
+    static const char *const TABLES[] = {
+        "x y z note\n1.5 2 3 a;2;3;4;b\n4 5 6 c\n",
+        "x,y,z,note\n1.5,2,3,\"1|2|3|4 5 6 7\t8\t9\t0\"\n4,5,6,c\n",
+        "p,x,y,z,q\n7,1.5,2,3,\"a;1;2;3;b\"\n8,4,5,6,c\n",
+        "x,y,z,\"a;x;y;z;b\"\n1.5,2,3,7\n4,5,6,8\n",
+        "name,code,x,y,z,note\na,b,1.5,2,3,\nc,d,4,5,6,e\n",
+        "x,y,z,p,q,s\n1.5,2,3,x,y,z\n4,5,6,x,y,z\n",
+        "id,x,y,z\n#1,1.5,2,3\n#2,4,5,6\n",
+        "p,q,x,y,z\n,#b,1.5,2,3\n,#c,4,5,6\n",
+        "x;y;z;note\n1,5;2;3;8,7\n4;5;6;oak\n",
+        "x,y,z,w\",h\"\n1.5,2,3,12\" oak,3\"\n4,5,6,elm,4\"\n"};
+    static const char *const PATHS[] = {"a.txt", "b.csv", "b.txt", "b.tsv", "b.xyz"};
+    for (size_t i = 0; i < PCS_COUNT(TABLES); i++) {
+        save_text(PATHS[0], TABLES[i]);
+        for (size_t j = 0; j < PCS_COUNT(PATHS); j++) {
+            if (j > 0) {
+                convert(PATHS[0], PATHS[j]);
+            }
+            pcsem_scene *scene = load(PATHS[j]);
+            ck_assert_msg(pcsem_scene_size(scene) == 2 && value_at(scene, "x", 0) == 1.5 &&
+                              value_at(scene, "z", 1) == 6,
+                          "table %zu as %s", i, PATHS[j]);
+            pcsem_scene_free(scene);
+        }
+    }
+}
+
 START_TEST(column_names_can_give_the_unit) {
     pcsem_scene *scene = load_text("a.csv", "X (ft),Y (ft),Z [mm]\n1,2,3\n");
     ck_assert_double_eq(describe(scene).horizontal_unit, 0.3048);
@@ -159,4 +187,5 @@ TEST_MAIN(numbers_parse_as_the_c_library_parses_them, printed_numbers_read_back_
           a_table_reads_the_same_however_it_was_saved, a_doubtful_table_is_refused_with_the_cause,
           the_first_fault_of_a_long_file_is_the_one_reported,
           unnamed_columns_are_named_only_when_there_is_no_doubt,
-          words_and_long_integers_come_back_as_they_were, column_names_can_give_the_unit)
+          words_and_long_integers_come_back_as_they_were, no_words_mislead_the_reader_about_a_table,
+          column_names_can_give_the_unit)
