@@ -145,7 +145,7 @@ void pcs_log(pcsem_context *context, pcsem_log_level level, const char *format, 
 }
 
 void pcs_progress(pcsem_context *context, const char *stage, double fraction) {
-    if (context->options.progress && !pcs_on_pool_thread(context)) {
+    if (context->options.progress && !pcs_on_pool_thread(context) && !context->hushed) {
         context->options.progress(context->options.user, stage, fraction);
     }
 }

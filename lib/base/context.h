@@ -19,6 +19,7 @@ struct pcsem_context {
     pcsem_context_options options;
     pcs_arena arena;
     pcs_pool *pool;
+    bool hushed; /* An outer stage reports progress for those inside it. */
     pcs_entry *entries;
     locale_t c_locale;
     pthread_mutex_t message_lock;

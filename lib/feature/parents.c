@@ -66,7 +66,6 @@ PCS_INLINE pcs_floats join_children(const generation *job, size_t group, pcs_sol
         pcs_moments_merge(&solid->moments, child->moments.sum - reference, &child->moments);
         solid->bottom = PCS_MIN(solid->bottom, child->bottom);
         solid->top = PCS_MAX(solid->top, child->top);
-        solid->points += child->points;
         sum += segments->summaries[members[i]] * child->moments.sum[3];
     }
     pcs_moments_centre(&solid->moments, reference);

@@ -1,6 +1,7 @@
 #include "learn/places.h"
 
 #include "base/random.h"
+#include "base/sets.h"
 
 enum {
     PIECES_OF_ONE_PLACE = 12
@@ -63,26 +64,17 @@ static pcsem_status number_groups(pcsem_context *context, pcs_arena *arena,
     return PCSEM_OK;
 }
 
-static uint32_t find_root(uint32_t *parents, uint32_t node) {
-    while (parents[node] != node) {
-        parents[node] = parents[parents[node]];
-        node = parents[node];
-    }
-    return node;
-}
-
 /* Joins nodes of one place along edges into trees of at most `most`, each rooted at its first. */
 static void join_nodes(const pcsem_graph *graph, const uint32_t *of_node, size_t most,
-                       uint32_t *parents, uint32_t *sizes) {
+                       pcs_sets trees, uint32_t *sizes) {
     for (uint32_t i = 0; i < graph->node_count; i++) {
-        parents[i] = i;
         sizes[i] = 1;
     }
     for (size_t e = 0; e < graph->edge_count; e++) {
-        uint32_t from = find_root(parents, graph->edges[2 * e]);
-        uint32_t to = find_root(parents, graph->edges[2 * e + 1]);
+        uint32_t from = pcs_sets_leader(trees, graph->edges[2 * e]);
+        uint32_t to = pcs_sets_leader(trees, graph->edges[2 * e + 1]);
         if (from != to && of_node[from] == of_node[to] && sizes[from] + sizes[to] <= most) {
-            parents[PCS_MAX(from, to)] = PCS_MIN(from, to);
+            pcs_sets_join(trees, from, to);
             sizes[PCS_MIN(from, to)] = sizes[from] + sizes[to];
         }
     }
@@ -97,15 +89,15 @@ pcsem_status pcs_places_cut(pcsem_context *context, pcs_arena *scratch, const pc
                             const uint32_t *of_node, size_t place_count, size_t most,
                             uint32_t *pieces, size_t *piece_count) {
     pcs_mark mark = pcs_arena_mark(scratch);
-    uint32_t *parents = NULL;
+    pcs_sets trees;
     uint32_t *sizes = NULL;
     open_piece *open = NULL;
-    PCS_NEW(context, scratch, parents, graph->node_count);
+    PCS_TRY(pcs_sets_new(context, scratch, graph->node_count, &trees));
     PCS_NEW(context, scratch, sizes, graph->node_count);
     PCS_NEW_ZEROED(context, scratch, open, place_count);
-    join_nodes(graph, of_node, most, parents, sizes);
+    join_nodes(graph, of_node, most, trees, sizes);
     for (uint32_t i = 0; i < graph->node_count; i++) {
-        uint32_t root = find_root(parents, i);
+        uint32_t root = pcs_sets_leader(trees, i);
         if (of_node[i] == PCS_NONE || root != i) {
             pieces[i] = of_node[i] == PCS_NONE ? PCS_NONE : pieces[root];
             continue;

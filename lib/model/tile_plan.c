@@ -31,8 +31,8 @@ static double widest_step(const pcs_layout *layout, double faded) {
     double widest = 0;
     for (const pcs_step *step = layout->steps; step < layout->steps + layout->step_count; step++) {
         double reach = step->feature->reach ? step->feature->reach(&step->setup) : 0;
-        bool fades =
-            pcs_text_among(pcs_text_of(step->feature->name), "shape height parents surroundings");
+        bool fades = pcs_text_among(pcs_text_of(step->feature->name),
+                                    "shape height parents surroundings grain makeup surface");
         widest = PCS_MAX(widest, fades ? PCS_MIN(reach, faded) : reach);
     }
     return widest;

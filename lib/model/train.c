@@ -105,9 +105,10 @@ static pcsem_status try_channels(trainer *work, uint32_t *channels) {
         lesson.node_mask = mask;
         PCS_TRY(pcs_quick_validate(context, &lesson, &without));
         bool helps = without - with > least_gain(channel, without);
-        pcs_log(
-            context, PCSEM_LOG_INFO, "%s is %s: the loss in a trial was %.3f with it, %.3f without",
-            pcs_channel_word((pcsem_channel)channel), helps ? "used" : "left out", with, without);
+        pcs_log(context, PCSEM_LOG_INFO,
+                "%s is %s: the loss in a trial was %.3f with it, %.3f without",
+                pcs_channel_word((pcsem_channel)channel),
+                helps ? "used" : "left out, as it gains too little", with, without);
         if (!helps) {
             *channels &= ~channel;
             with = without;

@@ -270,11 +270,9 @@ static pcsem_status add_graph(pcs_training_set *set, size_t index, const pcs_fra
 /* The stages of each scene would flicker past, so only whole scenes are reported. */
 static pcsem_status add_quietly(pcs_training_set *set, size_t index, const pcs_frame *frame,
                                 bool copy) {
-    pcsem_context_options *options = &set->context->options;
-    void (*progress)(void *, const char *, double) = options->progress;
-    options->progress = NULL;
+    set->context->hushed = true;
     pcsem_status status = add_graph(set, index, frame, copy);
-    options->progress = progress;
+    set->context->hushed = false;
     return status;
 }
 
@@ -286,9 +284,16 @@ static bool drops_noise(const pcs_training_set *set) {
 }
 
 pcsem_status pcs_training_set_build(pcs_training_set *set, const pcs_plan *plan) {
-    size_t offset = offsetof(pcs_training_set, plan);
-    memset((uint8_t *)set + offset, 0, sizeof *set - offset);
-    set->plan = plan;
+    *set = (pcs_training_set){.context = set->context,
+                              .scenes = set->scenes,
+                              .scene_count = set->scene_count,
+                              .options = set->options,
+                              .preset = set->preset,
+                              .classes_found = set->classes_found,
+                              .connect = set->connect,
+                              .arena = set->arena,
+                              .segments = set->segments,
+                              .plan = plan};
     pcs_arena_reset(&set->arena);
     PCS_NEW_ZEROED(set->context, &set->arena, set->sites, set->scene_count);
     PCS_NEW(set->context, &set->arena, set->graphs, set->scene_count * (MOST_COPIES + 1));

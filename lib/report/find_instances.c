@@ -2,7 +2,7 @@
  * connected if their closest voxels are within the gap. */
 #include "report/finder.h"
 
-#include "base/sort.h"
+#include "base/sets.h"
 #include "segment/search.h"
 
 enum {
@@ -16,25 +16,18 @@ typedef struct component {
     int32_t instance;
 } component;
 
-static uint32_t root_of(uint32_t *parents, uint32_t segment) {
-    while (parents[segment] != segment) {
-        parents[segment] = parents[parents[segment]];
-        segment = parents[segment];
-    }
-    return segment;
-}
-
 /* Gives each wanted segment the lowest segment of its component, and the others PCS_NONE. */
 static pcsem_status join_segments(pcsem_finder *finder, uint32_t *roots) {
     pcsem_segments *segments = &finder->infer->segments;
     const pcs_labelling *labelling = &finder->infer->labelling;
     uint32_t count = (uint32_t)segments->view.segment_count;
     bool *chosen = NULL;
+    pcs_sets sets;
+    PCS_TRY(pcs_sets_new(finder->context, &finder->arena, count, &sets));
     PCS_NEW(finder->context, &finder->arena, chosen, count);
     for (uint32_t segment = 0; segment < count; segment++) {
         int32_t label = labelling->labels[segment];
         chosen[segment] = label >= 0 && finder->wanted[label];
-        roots[segment] = segment;
     }
     double gap = finder->options.gap > 0 ? finder->options.gap : 3.0 * segments->voxels.size;
     pcs_mark mark = pcs_arena_mark(&segments->scratch);
@@ -42,13 +35,11 @@ static pcsem_status join_segments(pcsem_finder *finder, uint32_t *roots) {
     size_t pair_count = 0;
     PCS_TRY(pcs_find_close_pairs(segments, chosen, gap, &pairs, &pair_count));
     for (size_t i = 0; i < pair_count; i++) {
-        uint32_t one = root_of(roots, pairs[i].ends[0]);
-        uint32_t other = root_of(roots, pairs[i].ends[1]);
-        roots[PCS_MAX(one, other)] = PCS_MIN(one, other);
+        pcs_sets_join(sets, pairs[i].ends[0], pairs[i].ends[1]);
     }
     pcs_arena_rewind(&segments->scratch, mark);
     for (uint32_t segment = 0; segment < count; segment++) {
-        roots[segment] = chosen[segment] ? root_of(roots, segment) : PCS_NONE;
+        roots[segment] = chosen[segment] ? pcs_sets_leader(sets, segment) : PCS_NONE;
     }
     return PCSEM_OK;
 }

@@ -38,7 +38,13 @@ static pcsem_status fail_at_seven(void *job, pcs_span span) {
     return span.chunk == 7 ? PCS_FAIL(context, PCSEM_ERROR_DATA, "seven") : PCSEM_OK;
 }
 
+static pcsem_status fail_twice(void *job, pcs_span span) {
+    (void)job;
+    return span.chunk == 4999 ? PCSEM_ERROR_DATA : span.chunk == 5000 ? PCSEM_ERROR_IO : PCSEM_OK;
+}
+
 START_TEST(a_failed_chunk_fails_the_loop) {
+    ck_assert_int_eq(pcs_parallel(context, 10000, 1, fail_twice, NULL), PCSEM_ERROR_DATA);
     FAILS(pcs_parallel(context, 100, 1, fail_at_seven, NULL), PCSEM_ERROR_DATA, "seven");
 }
 

@@ -5,6 +5,7 @@ for segmenters, features and back ends.
 """
 
 import shutil
+import statistics
 from pathlib import Path
 
 import frame
@@ -14,6 +15,7 @@ PRESETS = {"default": "street", "fast": "street", "koppula": "room", "shapovalov
 FORMATS = ("ply", "pcd", "las", "laz", "csv", "bin")
 TRAINING_POINTS = 200000
 GROWTH = 12
+RUNS = 3
 
 
 def scene(kind: str, points: int) -> Path:
@@ -31,24 +33,32 @@ def model(preset: str) -> Path:
     return path
 
 
+def time_calls(trained: Path, path: Path) -> float:
+    output = path.with_stem("output")
+    stages = frame.tool("stages", trained, path, output).output
+    output.unlink()
+    return sum(float(line.split()[0]) for line in stages.splitlines())
+
+
 def report_sizes(subject: str, preset: str, suffix: str) -> None:
+    """Each size's median, and the largest's first run, which has to fetch all its memory."""
     folder = frame.WORK / "breadth"
-    times: dict[str, list[float]] = {"CLI": [], "C API": []}
+    times: dict[str, list[list[float]]] = {"CLI": [], "C API": []}
     for size in SIZES:
         folder.mkdir(exist_ok=True)
         path = folder / f"input.{suffix}"
         frame.pcsem("convert", "-o", path, scene(PRESETS[preset], size))
-        runs = 3 if size < 10**7 else 1
-        times["CLI"].append(frame.time_label(model(preset), path, runs=runs).seconds)
-        calls = [frame.tool("stages", model(preset), path, folder / f"{n}.{suffix}").output
-                 for n in range(runs)]
-        totals = [sum(float(line.split()[0]) for line in call.splitlines()) for call in calls]
-        times["C API"].append(sorted(totals)[runs // 2])
+        times["CLI"].append([frame.time_label(model(preset), path, runs=1).seconds
+                             for _ in range(RUNS)])
+        times["C API"].append([time_calls(model(preset), path) for _ in range(RUNS)])
         shutil.rmtree(folder)
-    for way, seconds in times.items():
+    for way, runs in times.items():
+        seconds = [statistics.median(each) for each in runs]
         growth = seconds[-1] / seconds[-2]
+        first = runs[-1][0] / seconds[-2]
         cells = "".join(f"{1e3 * each:11.1f}" for each in seconds)
-        print(f"{subject:11}{way:6}{cells} {growth:6.1f} {frame.at_most(growth, GROWTH)}")
+        print(f"{subject:11}{way:6}{cells} {growth:6.1f} {frame.at_most(growth, GROWTH)}; "
+              f"first run {first:.1f} {frame.at_most(first, GROWTH)}")
 
 
 def report_commands() -> None:
