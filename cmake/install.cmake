@@ -23,6 +23,7 @@ list(JOIN dependency_flags " " pc_private_libs)
 
 if(PCSEM_PRIVATE_LASZIP)
   install(FILES ${PCSEM_PRIVATE_LASZIP} DESTINATION ${PCSEM_PRIVATE_LIBDIR})
+  install(FILES ${PCSEM_LASZIP_LICENCE} DESTINATION ${PCSEM_PRIVATE_LIBDIR} RENAME COPYING.laszip)
   string(APPEND pc_private_libs " -L\${libdir}/pcsem -Wl,-rpath,\${libdir}/pcsem -llaszip")
   list(APPEND dependency_flags $<INSTALL_PREFIX>/${PCSEM_PRIVATE_LIBDIR}/liblaszip.so)
 endif()
