@@ -121,7 +121,7 @@ typedef struct pcsem_segmenter {
     /** Saved in models. Raise it when the results change, so that older models are refused. */
     uint32_t version;
     void *user;
-    /** Up to 8 names with defaults, such as "radius=1.5:bins=8", or NULL. Not copied. */
+    /** Up to 8 names with defaults, such as "radius=1.5:bins=8", or NULL. */
     const char *parameters;
     /** Gives each voxel an id below the voxel count, or PCSEM_NO_INDEX to leave it unlabelled. */
     pcsem_status (*segment)(const pcsem_setup *setup, pcsem_segments *segments,
@@ -172,7 +172,8 @@ typedef struct pcsem_feature {
     pcsem_status (*prepare)(const pcsem_setup *setup, pcsem_segments *segments, void **state);
 } pcsem_feature;
 
-/** Each adds a copy of the vtable to the context, under a name that must be new. */
+/** Each adds a copy of the vtable to the context, under a name that must be new. The `name` and
+ *  `parameters` strings are copied too; `user` must outlast the context. */
 PCSEM_API pcsem_status pcsem_register_segmenter(pcsem_context *context,
                                                 const pcsem_segmenter *segmenter);
 PCSEM_API pcsem_status pcsem_register_node_feature(pcsem_context *context,

@@ -1,6 +1,7 @@
 #include "support/clouds.h"
 
 #include "base/random.h"
+#include "base/registry.h"
 #include "model/model.h"
 
 #include <stdlib.h>
@@ -124,5 +125,35 @@ START_TEST(a_model_names_the_feature_that_is_missing_or_has_changed) {
           "version 3 of 'mine'");
 }
 
-TEST_MAIN(a_model_comes_back_whole_and_damage_is_refused,
+static pcsem_status one_segment(const pcsem_setup *setup, pcsem_segments *segments,
+                                uint32_t *voxel_segment) {
+    (void)setup;
+    (void)segments;
+    voxel_segment[0] = 0;
+    return PCSEM_OK;
+}
+
+START_TEST(a_registered_part_keeps_its_own_strings) {
+    char name[] = "mine";
+    char parameters[] = "divisor=2";
+    pcsem_feature feature = {.size = sizeof feature,
+                             .name = name,
+                             .parameters = parameters,
+                             .width = one_column,
+                             .compute = constant};
+    pcsem_segmenter segmenter = {
+        .size = sizeof segmenter, .name = name, .parameters = parameters, .segment = one_segment};
+    OK(pcsem_register_node_feature(context, &feature));
+    OK(pcsem_register_edge_feature(context, &feature));
+    OK(pcsem_register_segmenter(context, &segmenter));
+    name[0] = parameters[0] = '?';
+    const pcsem_feature *node = pcs_lookup(context, PCSEM_REGISTRY_NODE_FEATURE, "mine");
+    const pcsem_feature *edge = pcs_lookup(context, PCSEM_REGISTRY_EDGE_FEATURE, "mine");
+    const pcsem_segmenter *kept = pcs_lookup(context, PCSEM_REGISTRY_SEGMENTER, "mine");
+    ck_assert_str_eq(node->parameters, "divisor=2");
+    ck_assert_str_eq(edge->parameters, "divisor=2");
+    ck_assert_str_eq(kept->parameters, "divisor=2");
+}
+
+TEST_MAIN(a_registered_part_keeps_its_own_strings, a_model_comes_back_whole_and_damage_is_refused,
           a_model_names_the_feature_that_is_missing_or_has_changed)
