@@ -124,13 +124,22 @@ static const pcs_vlr *find_vlr(const pcs_las *las, const char *user, unsigned id
     return NULL;
 }
 
+/* LASzip obeys every record with its name, whatever the id, and sees no extended ones. */
+static const pcs_vlr *only_laszip_vlr(const pcs_las *las) {
+    size_t count = 0;
+    for (size_t i = 0; i < las->vlr_count; i++) {
+        count += pcs_vlr_is(&las->vlrs[i], "laszip encoded", las->vlrs[i].header.id);
+    }
+    return count == 1 ? find_vlr(las, "laszip encoded", PCS_LAS_LASZIP_ID) : NULL;
+}
+
 static pcsem_status locate_points(pcs_reader *reader, pcs_las *las, bool compressed) {
     const pcs_las_header *header = &las->header;
     if (compressed) {
-        const pcs_vlr *vlr = find_vlr(las, "laszip encoded", PCS_LAS_LASZIP_ID);
+        const pcs_vlr *vlr = only_laszip_vlr(las);
         uint64_t end = 0;
         if (!vlr) {
-            return damaged(reader, "the points are compressed, but it has no LASzip record");
+            return damaged(reader, "the points are compressed, but it has no single LASzip record");
         }
         PCS_TRY(pcs_laz_open(reader, header, vlr->payload, &end));
         return read_tail(reader, las, end);

@@ -73,7 +73,7 @@ static pcsem_status print_vlr(pcs_writer *writer, pcs_las_header *header, const 
 
 static bool is_kept(const pcs_vlr *vlr, bool new_extras) {
     return !pcs_vlr_is(vlr, "copc", vlr->header.id) &&
-           !pcs_vlr_is(vlr, "laszip encoded", PCS_LAS_LASZIP_ID) &&
+           !pcs_vlr_is(vlr, "laszip encoded", vlr->header.id) &&
            !(new_extras && pcs_vlr_is(vlr, "LASF_Spec", PCS_LAS_EXTRA_BYTES_ID));
 }
 
@@ -116,8 +116,15 @@ static pcsem_status write_start(pcs_writer *writer, las_writer *state, const pcs
                         UINT16_MAX);
     }
     header->record_size = (uint16_t)packing->record_size;
-    pcs_buffer_append(&writer->text, input ? input->header_bytes.data : (uint8_t *)header,
-                      header->size);
+    const uint8_t *bytes = input ? input->header_bytes.data : (uint8_t *)header;
+    size_t rest = header->size - (size_t)PCS_LAS_OLD_HEADER;
+    pcs_buffer_append(&writer->text, bytes, PCS_LAS_OLD_HEADER);
+    if (state->compressed && header->minor == 3 && header->size < PCS_LAS_WAVE_HEADER) {
+        /* Some writers of LAS 1.3 leave this field out, but LASzip needs it. */
+        pcs_buffer_append(&writer->text, &header->waves_start, sizeof header->waves_start);
+        header->size += sizeof header->waves_start;
+    }
+    pcs_buffer_append(&writer->text, bytes + PCS_LAS_OLD_HEADER, rest);
     PCS_TRY(print_vlrs(writer, state, packing, first_extra));
     if (input) {
         pcs_buffer_append(&writer->text, input->gap.data, input->gap.size);

@@ -114,6 +114,9 @@ static pcsem_status check_chunks(pcs_reader *reader, laz_file *laz, pcs_laz_chun
             chunks[i].points / MOST_POINTS_A_BYTE > chunks[i].bytes) {
             return damaged(reader, "its table of chunks promises more than there is");
         }
+        if (chunks[i].points == 0 && laz->starts[i] < reader->count) {
+            return damaged(reader, "an empty chunk lies among its points");
+        }
         if (chunks[i].points == 0 &&
             chunks[i].bytes > 2U * laz->header->record_size + EMPTY_CHUNK) {
             return pcs_reader_surplus(reader, reader->count);
@@ -291,7 +294,11 @@ pcsem_status pcs_laz_open(pcs_reader *reader, const pcs_las_header *header, pcs_
     PCS_NEW_ZEROED(reader->context, &reader->scene->arena, laz, 1);
     laz->header = header;
     memcpy(&laz->settings, settings.data, PCS_MIN(settings.size, sizeof laz->settings));
-    if (!settings_fit(&laz->settings, header)) {
+    /* LASzip reads the items whatever the record's length, and would then miss the points' start.
+     */
+    size_t size =
+        offsetof(laz_settings, items) + laz->settings.item_count * sizeof *laz->settings.items;
+    if (settings.size != size || !settings_fit(&laz->settings, header)) {
         return damaged(reader, "its LASzip record does not match its point format");
     }
     reader->state = laz;

@@ -319,6 +319,110 @@ START_TEST(erased_bytes_do_not_crash_the_decoder) {
     }
 }
 
+/* Copies a file with `removed` bytes at `place` replaced, before the points, which are moved. */
+static void splice(const char *from, const char *to, size_t place, size_t removed, pcs_bytes added,
+                   uint32_t added_records) {
+    size_t size = 0;
+    uint8_t *bytes = slurp(from, &size);
+    pcs_las_header header;
+    memcpy(&header, bytes, sizeof header);
+    if (header.format & PCS_LAS_COMPRESSED) {
+        uint64_t table = 0;
+        memcpy(&table, bytes + header.points_start, sizeof table);
+        table += added.size - removed;
+        memcpy(bytes + header.points_start, &table, sizeof table);
+    }
+    header.points_start += (uint32_t)(added.size - removed);
+    header.evlrs_start += added.size - removed;
+    header.vlr_count += added_records;
+    memcpy(bytes, &header, sizeof header);
+    pcs_buffer file = pcs_buffer_new(context);
+    pcs_buffer_append(&file, bytes, place);
+    pcs_buffer_append(&file, added.data, added.size);
+    pcs_buffer_append(&file, bytes + place + removed, size - place - removed);
+    save(to, file.data, file.size);
+    pcs_buffer_release(&file);
+    free(bytes);
+}
+
+START_TEST(laszip_never_sees_other_settings_than_were_checked) {
+    if (!WITH_LAZ) {
+        return;
+    }
+    save_las("a.las", 7, false);
+    convert("a.las", "a.laz");
+    size_t size = 0;
+    uint8_t *bytes = slurp("a.laz", &size);
+    uint8_t *name = memmem(bytes, size, "laszip encoded", strlen("laszip encoded"));
+    ck_assert_ptr_nonnull(name);
+    size_t place = (size_t)(name - bytes) - offsetof(pcs_vlr_header, user);
+    pcs_vlr_header vlr;
+    memcpy(&vlr, bytes + place, sizeof vlr);
+    pcs_buffer record = pcs_buffer_new(context);
+    for (size_t length = vlr.length - 1U; length <= vlr.length + 1U; length++) {
+        record.size = 0;
+        pcs_vlr_print(&record, vlr.user, vlr.id, (pcs_bytes){bytes + place + sizeof vlr, length});
+        splice("a.laz", "b.laz", place, sizeof vlr + vlr.length,
+               (pcs_bytes){record.data, record.size}, 0);
+        if (length == vlr.length) {
+            OK(try_load("b.laz"));
+        } else {
+            FAILS(try_load("b.laz"), PCSEM_ERROR_FORMAT, "LASzip record does not match");
+        }
+    }
+    record.size = 0;
+    pcs_vlr_print(&record, vlr.user, 1, (pcs_bytes){bytes + place + sizeof vlr, vlr.length});
+    splice("a.laz", "b.laz", place, 0, (pcs_bytes){record.data, record.size}, 1);
+    FAILS(try_load("b.laz"), PCSEM_ERROR_FORMAT, "no single LASzip record");
+    splice("a.las", "b.las", place, 0, (pcs_bytes){record.data, record.size}, 1);
+    convert("b.las", "b.laz");
+    ck_assert(same_files("b.laz", "a.laz"));
+    pcs_buffer_release(&record);
+    free(bytes);
+}
+
+START_TEST(an_empty_chunk_among_the_points_is_refused) {
+    if (!WITH_LAZ) {
+        return;
+    }
+    save_las("a.las", 7, false);
+    convert("a.las", "a.laz");
+    size_t size = 0;
+    uint8_t *bytes = slurp("a.laz", &size);
+    uint8_t *name = memmem(bytes, size, "laszip encoded", strlen("laszip encoded"));
+    ck_assert_ptr_nonnull(name);
+    uint8_t *settings = name - offsetof(pcs_vlr_header, user) + sizeof(pcs_vlr_header);
+    memset(settings + 12, 0, sizeof(uint32_t)); /* The points in a chunk. */
+    save("a.laz", bytes, size);
+    FAILS(try_load("a.laz"), PCSEM_ERROR_FORMAT, "an empty chunk");
+    free(bytes);
+}
+
+START_TEST(every_version_and_size_of_header_survives_compression) {
+    for (unsigned variant = 0; variant < 5 * 2 * PCS_LAS_FORMATS; variant++) {
+        uint8_t minor = (uint8_t)(variant % 5);
+        uint8_t format = (uint8_t)(variant / 10);
+        uint16_t size = variant % 2 ? PCS_LAS_OLD_HEADER : PCS_LAS_WAVE_HEADER;
+        pcs_las_header header = {.signature = {'L', 'A', 'S', 'F'},
+                                 .major = 1,
+                                 .minor = minor,
+                                 .size = minor == 4 ? sizeof header : size,
+                                 .format = format,
+                                 .record_size = pcs_las_shapes[format].size,
+                                 .old_count = 2,
+                                 .scale = {1, 1, 1}};
+        header.points_start = header.size;
+        uint8_t bytes[1024] = {0};
+        memcpy(bytes, &header, header.size);
+        bytes[header.size + header.record_size] = 9;
+        save("a.las", bytes, header.size + 2U * header.record_size);
+        convert("a.las", WITH_LAZ ? "b.laz" : "b.las");
+        pcsem_scene *scene = load(WITH_LAZ ? "b.laz" : "b.las");
+        ck_assert_double_eq(value_at(scene, "x", 1), 9);
+        pcsem_scene_free(scene);
+    }
+}
+
 START_TEST(the_table_of_chunks_decodes_to_what_was_encoded) {
     enum {
         CHUNKS = 40000
@@ -346,4 +450,7 @@ TEST_MAIN(relabelling_changes_no_bit_but_the_class, a_code_that_does_not_fit_is_
           positions_are_in_metres_unless_the_units_are_overridden,
           points_with_no_position_keep_their_place, laz_written_from_stale_bounds_can_be_read,
           every_truncation_is_refused, erased_bytes_do_not_crash_the_decoder,
+          laszip_never_sees_other_settings_than_were_checked,
+          an_empty_chunk_among_the_points_is_refused,
+          every_version_and_size_of_header_survives_compression,
           the_table_of_chunks_decodes_to_what_was_encoded)
