@@ -8,6 +8,7 @@
  * shown it, parts it into vegetation and other. */
 #include <pcsem/pcsem.h>
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -124,8 +125,9 @@ int main(int count, char **arguments) {
     PCSEM_INIT(&options);
     segments.voxel = strtod(arguments[2], NULL);
     segments.channels = "returns";
-    /* A house can be a dozen points, so small segments are not made to join others. */
-    segments.segmenter = "merge:tiny=0:threshold=0.02";
+    /* In a sparse survey a house is a dozen points and a shrub is one, so none is made to join. */
+    bool dense = segments.voxel < 0.5;
+    segments.segmenter = dense ? "merge:tiny=2:threshold=0.02" : "merge:tiny=0:threshold=0.02";
     options.segments = &segments;
     /* "Other" means something else to each producer, so it gets no help for being rare. */
     pcsem_learn_options learn;

@@ -209,7 +209,6 @@ static pcsem_status prepare(const pcsem_setup *setup, pcsem_segments *segments, 
     for (job->level = 0; job->level < LEVELS; job->level++) {
         size_t cells = levels[job->level].count;
         PCS_NEW(context, arena, job->inside[job->level], cells);
-
         PCS_TRY(pcs_parallel(context, cells, CHUNK, fill_cells, job));
         PCS_TRY(pcs_parallel(context, cells, CHUNK, gather_cells, job));
     }

@@ -59,7 +59,6 @@ static void apply(const pcs_map *map, const float *const *rows, size_t count, si
         return;
     }
     pcs_ensemble_work parts = pcs_ensemble_score(state->ensemble, rows, count, fold, work);
-
     for (size_t i = 0; i < count; i++, out += map->width) {
         float odds = parts.scores[i * PCS_LANES + 1] - parts.scores[i * PCS_LANES];
         float chance = 1 / (1 + expf(-odds));

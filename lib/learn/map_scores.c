@@ -7,9 +7,9 @@
 #include <math.h>
 #include <string.h>
 
-static const double usual_trees = 160;
+static const double usual_trees = 200;
 static const double usual_hidden = 48;
-static const double usual_visits = 1000000;
+static const double usual_visits = 1600000;
 
 static const float least_score = -16;
 
@@ -21,7 +21,6 @@ static void set_shape(pcs_map *map, const pcs_ensemble *ensemble) {
 
 static pcsem_status fit(pcsem_context *context, const pcs_map_lesson *lesson, pcs_map *map) {
     double effort = lesson->options->effort;
-
     pcs_ensemble_size size = {.trees = (size_t)ceil(usual_trees * effort),
                               .hidden = (size_t)ceil(usual_hidden * fmin(effort, 4)),
                               .visits = (size_t)(usual_visits * sqrt(effort))};

@@ -1,8 +1,8 @@
 /* With t the truth, s_i and s_ij the scores that the prior plus w gives, and c_i a node's loss, the
  * risk is the sum over the examples of
  *
- *     max over y of  sum of c_i (wrong(y_i) + s_i(y) - s_i(t)) + sum of sqrt(c_i c_j) (s_ij(y) -
- * s_ij(t)),
+ *     max over y of  sum of c_i (wrong(y_i) + s_i(y) - s_i(t))
+ *                    + sum of sqrt(c_i c_j) (s_ij(y) - s_ij(t)),
  *
  * divided by their nodes. With equal losses that is the usual margin-rescaled hinge. A loss weighs
  * the node's scores as well as its margin: a wider margin alone pulls no harder, and rare classes
@@ -40,7 +40,6 @@ typedef struct search {
     const float *losses;
     size_t labels;
     pcs_costs energy;
-
     float *truth;
     float *found;
     bool *differs;

@@ -43,12 +43,10 @@ static pcsem_status validate(pcsem_context *context, pcs_arena *arena, const pcs
     pcs_places places;
     pcs_sample sample;
     pcs_ensemble ensemble;
-
     uint8_t *work = NULL;
     PCS_TRY(pcs_places_find(context, arena, lesson, QUICK_FOLDS, &places));
     PCS_TRY(pcs_sample_nodes(context, arena, lesson, &places, &options, QUICK_ROWS, &sample));
     PCS_TRY(pcs_ensemble_fit(context, arena, arena, &sample, quick_size, 0, &ensemble));
-
     PCS_NEW(context, arena, work, pcs_ensemble_work_size(&ensemble));
     double weight = 0;
     *loss = 0;

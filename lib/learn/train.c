@@ -6,7 +6,7 @@
 
 static const size_t folds_for_trees = 4;
 static const size_t folds_for_others = 3;
-static const double rows_for_trees = 200000;
+static const double rows_for_trees = 400000;
 static const double rows_for_edge_trees = 50000;
 static const size_t rows_for_others = 16000;
 static const double nodes_for_scores = 120000;
@@ -68,7 +68,6 @@ static pcsem_status start_network(trainer *self, const pcsem_learn_options *give
                                .options = *given};
     pcs_learn_options_fill(&info->options, &usual_options);
     pcsem_learn_options implied = {.edge_map = info->options.node_map,
-
                                    .tolerance =
                                        info->options.node_map == PCSEM_MAP_TREES ? 0.01 : 0.05};
     implied.tolerance = info->options.oracle == PCSEM_ORACLE_QPBO ? 0.1 : implied.tolerance;

@@ -11,7 +11,6 @@
 #include <string.h>
 
 enum {
-
     MOST_STEPS = 7
 };
 
@@ -186,7 +185,6 @@ static pcsem_status climb(tutor *self) {
     PCS_TRY(enrol_pupils(self));
     bool relaxed = self->head->absolute;
     double c = (relaxed ? c_step : 1) * first_c / sqrt((double)course->examples->node_count);
-
     c = given > 0 ? given : c;
     /* The relaxed oracle is slow, and slower as C grows. */
     size_t patience = relaxed ? 1 : 2;
@@ -248,6 +246,16 @@ static pcsem_status refine(tutor *self) {
     return PCSEM_OK;
 }
 
+/* Painted patches seldom touch, so they cannot show how classes meet, and a fold may hold most of a
+ * class. The SVM would learn to make up for that, and turn whole floors into wire. */
+static bool is_patchy(const pcs_examples *examples) {
+    size_t labelled = 0;
+    for (size_t i = 0; i < examples->node_count; i++) {
+        labelled += examples->losses[i] > 0;
+    }
+    return 2 * labelled < examples->node_count;
+}
+
 static pcsem_status teach(tutor *self) {
     const pcs_course *course = self->course;
     const pcsem_learn_options *options = &course->info->options;
@@ -269,7 +277,7 @@ static pcsem_status teach(tutor *self) {
     }
     PCS_TRY(tune_potts(self));
     accept_trial(self, pcs_trial_merit(&self->trial));
-    if (is_potts || course->plan.type == PCSEM_EDGES_NONE) {
+    if (is_potts || course->plan.type == PCSEM_EDGES_NONE || is_patchy(course->examples)) {
         return PCSEM_OK;
     }
     return refine(self);

@@ -14,7 +14,7 @@ static const pcs_preset accurate = {
     .context_range = 0.3,
     .voxel_factor = 1,
     .trusted_channels = PCSEM_CHANNEL_RETURNS,
-    .wanted_segments = 200000,
+    .wanted_segments = 400000,
     .most_segments = 300000,
     .learn = {.size = sizeof(pcsem_learn_options)},
 };

@@ -152,7 +152,7 @@ static pcsem_status label_small(void *file_job, pcsem_scene *scene, uint64_t fir
     (void)first;
     bool fits = true;
     if (labeller->tile_points == 0 && !pcs_scene_is_image(scene) && labeller->infer->plan) {
-        PCS_TRY(pcs_surely_fits(scene, labeller->model->recipe.voxel, &fits));
+        PCS_TRY(pcs_surely_fits(scene, labeller->infer->plan, &fits));
     }
     if (!fits) {
         return pcs_label_in_tiles(job);

@@ -2,8 +2,10 @@
 
 #include "io/text.h"
 #include "scene/scene.h"
+#include "segment/segmenters.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     /* What labelling may use of 1.5 GB. */
@@ -21,6 +23,7 @@ enum {
  * thinned. */
 static const double MARGIN_SHARE = 0.2;
 static const double MOST_MARGIN_SHARE = 0.26;
+static const double FINE_SEGMENT_COST = 1.7;
 /* Margins are narrowed until they add no more work than this. */
 static const double CHEAP_OVERLAP = 0.05;
 /* The time to touch memory for the first time, over that of the work done in it. It is about 0.1 on
@@ -51,8 +54,17 @@ double pcs_widest_margin(const pcs_plan *plan) {
     return margin_width(plan, WIDE_MARGIN);
 }
 
+/* The sample's costs are for usual segments. Where single voxels may stay apart, as in the built-in
+ * model, there are several times as many. */
+static double spot_memory(const pcs_plan *plan) {
+    bool fine = strcmp(plan->segmenter->name, pcs_merge_segmenter.name) == 0;
+    return PCS_SPOT_MEMORY *
+           (fine && plan->segmenter_setup.parameters[1] <= 1 ? FINE_SEGMENT_COST : 1);
+}
+
 /* A cloud has no more voxels than its parts have together, so one part bounds them all. */
-pcsem_status pcs_surely_fits(const pcsem_scene *scene, double voxel, bool *fits) {
+pcsem_status pcs_surely_fits(const pcsem_scene *scene, const pcs_plan *plan, bool *fits) {
+    double voxel = plan->recipe.voxel;
     double room = MEMORY_BUDGET - (double)(scene->count * (scene->record_size + PCS_POINT_MEMORY));
     *fits = (double)(scene->count * pcs_lone_point_memory()) <= room;
     if (*fits) {
@@ -65,7 +77,7 @@ pcsem_status pcs_surely_fits(const pcsem_scene *scene, double voxel, bool *fits)
     sample.batch_step = GLANCE_STEP;
     pcsem_status status = pcs_sample_voxels(&sample, scene, voxel);
     status = status == PCSEM_OK ? pcs_tile_sample_settle(&sample, voxel) : status;
-    *fits = (double)pcs_tile_sample_size(&sample) * PCS_SPOT_MEMORY <= room;
+    *fits = (double)pcs_tile_sample_size(&sample) * spot_memory(plan) <= room;
     pcs_tile_sample_release(&sample);
     return status;
 }
@@ -77,10 +89,10 @@ static double overhead(const pcs_tile_map *map) {
 
 pcsem_status pcs_plan_tiles(pcs_arena *arena, pcs_tile_sample *sample, const pcs_plan *plan,
                             uint64_t points, size_t held, pcs_tile_map *map) {
-    double needed = (double)pcs_tile_sample_size(sample) * PCS_SPOT_MEMORY;
+    double needed = (double)pcs_tile_sample_size(sample) * spot_memory(plan);
     double likely = needed - (double)points * (PCS_POINT_MEMORY - PCS_ORDERED_POINT_MEMORY);
     double room = (double)(MEMORY_BUDGET - PCS_MIN(held, (size_t)MEMORY_BUDGET / 2));
-    double margin_spots = MOST_MARGIN_SHARE * room / PCS_SPOT_MEMORY;
+    double margin_spots = MOST_MARGIN_SHARE * room / spot_memory(plan);
     double narrow = margin_width(plan, NARROW_MARGIN);
     size_t tiles = needed <= room ? 1 : (size_t)ceil(needed / room / (1 - MARGIN_SHARE));
     PCS_TRY(pcs_tile_sample_map(arena, sample, tiles, narrow, margin_spots, map));

@@ -9,7 +9,7 @@
 double pcs_widest_margin(const pcs_plan *plan);
 
 /* Whether a quick look shows that labelling the scene whole stays within the limit on memory. */
-pcsem_status pcs_surely_fits(const pcsem_scene *scene, double voxel, bool *fits);
+pcsem_status pcs_surely_fits(const pcsem_scene *scene, const pcs_plan *plan, bool *fits);
 
 /* Tiles that stay within that limit while `held` bytes of the file are in memory. The sample is one
  * of memory, and is settled. */

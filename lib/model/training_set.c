@@ -13,7 +13,8 @@ enum {
     SAMPLED_BLOCK = 1000, /* Segments. */
     RARE = 500,           /* A block is kept for a class that has fewer segments so far. */
     CONTEXT_STEPS = 3,
-    MOST_COPIES = 12,
+    USUAL_COPIES = 12,
+    MOST_COPIES = 48, /* For scenes that are mostly unlabelled. */
     MOST_COPIED_POINTS = 40000000
 };
 
@@ -127,6 +128,7 @@ static pcsem_status survey_site(pcs_training_set *set, const draft *scene, pcs_s
         return PCSEM_OK;
     }
     set->seen_nodes += count;
+    set->unlabelled_nodes += scene->count - count;
     double expected =
         (double)set->seen_nodes / (double)set->seen_points * (double)set->total_points;
     *share = (double)set->preset->most_segments / expected;
@@ -263,7 +265,6 @@ static pcsem_status add_graph(pcs_training_set *set, size_t index, const pcs_fra
     PCS_TRY(keep_nodes(set, &scene, site, number, graph));
     PCS_TRY(keep_edges(set, number, graph));
     set->graph_count += graph->node_count > 0;
-
     return PCSEM_OK;
 }
 
@@ -344,7 +345,8 @@ pcsem_status pcs_training_set_augment(pcs_training_set *set) {
     size_t wanted = set->preset->wanted_segments;
     size_t points = 0;
     pcs_random random = {1};
-    for (size_t copy = 0; copy < MOST_COPIES * set->scene_count; copy++) {
+    size_t copies = set->unlabelled_nodes > set->seen_nodes ? MOST_COPIES : USUAL_COPIES;
+    for (size_t copy = 0; copy < copies * set->scene_count; copy++) {
         size_t index = copy % set->scene_count;
         bool enough = copy > 0 && (set->node_count >= wanted || points >= MOST_COPIED_POINTS);
         if (wanted == 0 || (index == 0 && enough)) {

@@ -33,6 +33,7 @@ typedef struct pcs_training_set {
     size_t total_points;
     size_t seen_points;
     size_t seen_nodes;
+    size_t unlabelled_nodes;
     double credit; /* Towards the next block to keep. */
 } pcs_training_set;
 

@@ -31,7 +31,7 @@ typedef struct join_job {
     pcs_sets sets;
 } join_job;
 
-PCS_INLINE uint32_t best_voxel(const pcs_regions *regions, uint32_t voxel) {
+PCS_INLINE uint32_t best_voxel(const pcs_regions *regions, uint32_t voxel, merge_rule rule) {
     const pcs_lists *lists = &regions->pyramid->levels[0].neighbours;
     const uint32_t *others = pcs_lists_get(lists, voxel);
     uint64_t best = (uint64_t)(UINT32_MAX - 1) << 32 | voxel;
@@ -43,7 +43,9 @@ PCS_INLINE uint32_t best_voxel(const pcs_regions *regions, uint32_t voxel) {
         uint64_t candidate = (uint64_t)distance << 32 | others[i];
         best = PCS_MIN(best, candidate);
     }
-    return (uint32_t)best;
+    /* Two single voxels with one contact cost a quarter of their distance. */
+    float cost = (float)(best >> 32) / (4 * PCS_DESCRIPTOR_UNIT * PCS_DESCRIPTOR_UNIT);
+    return rule.tiny > 1 || cost < rule.threshold ? (uint32_t)best : voxel;
 }
 
 PCS_INLINE uint32_t best_region(const pcs_regions *regions, uint32_t region, merge_rule rule) {
@@ -72,7 +74,7 @@ PCS_VECTORISED static pcsem_status join_best(void *argument, pcs_span span) {
     size_t count = span.end - span.begin;
     for (size_t i = 0; i < count; i++) {
         uint32_t region = (uint32_t)(span.begin + i);
-        best[i] = regions->pyramid ? best_voxel(regions, region)
+        best[i] = regions->pyramid ? best_voxel(regions, region, job->rule)
                                    : best_region(regions, region, job->rule);
     }
     for (size_t i = 0; i < count; i++) {

@@ -60,7 +60,6 @@ void pcs_frame_to_local(const pcs_frame *frame, const double input[3], float loc
 }
 
 void pcs_frame_to_input(const pcs_frame *frame, const float local[3], double input[3]) {
-
     for (int i = 0; i < 3; i++) {
         input[i] = 0;
         for (int axis = 0; axis < 3; axis++) {

@@ -13,10 +13,12 @@ enum {
 };
 
 static const double painted_share = 0.05;
-static const double brush_radius = 2;
+/* The target is for the first; the second shows what more and smaller patches give. */
+static const double brush_radii[] = {2, 0.5};
 static const double most_lost = 8;
 
-static void paint(pcsem_scene *scene, const pcsem_classes *classes, uint64_t seed) {
+static void paint(pcsem_scene *scene, const pcsem_classes *classes, double brush_radius,
+                  uint64_t seed) {
     size_t count = scene->count;
     pcs_arena arena = pcs_arena_new(context);
     double *x = pcs_arena_take(&arena, 3 * count, sizeof *x);
@@ -48,10 +50,10 @@ static void paint(pcsem_scene *scene, const pcsem_classes *classes, uint64_t see
 }
 
 /* Painting 0 keeps every label. */
-static double score(const char *name, const scene_set *test, size_t painting) {
+static double score(const char *name, const scene_set *test, double radius, size_t painting) {
     scene_set train = read_split(name, "train");
     for (size_t i = 0; painting > 0 && i < train.count; i++) {
-        paint(train.scenes[i], train.classes, painting * MOST_SCENES + i);
+        paint(train.scenes[i], train.classes, radius, painting * MOST_SCENES + i);
     }
     pcsem_model *model = train_on(&train, (pcsem_segment_options){0}, (pcsem_learn_options){0});
     double mean_iou = 100 * score_on(model, test).mean_iou;
@@ -65,15 +67,17 @@ int main(void) {
     start_study(0, true);
     for (size_t i = 0; i < PCS_COUNT(names); i++) {
         scene_set test = read_split(names[i], "test");
-        double whole = score(names[i], &test, 0);
-        double lost = whole;
-        printf("%-8s all labels %.1f, patches", names[i], whole);
-        for (size_t painting = 1; painting <= PAINTINGS; painting++) {
-            double painted = score(names[i], &test, painting);
-            printf(" %.1f", painted);
-            lost -= painted / PAINTINGS;
+        double whole = score(names[i], &test, 0, 0);
+        for (size_t brush = 0; brush < PCS_COUNT(brush_radii); brush++) {
+            double lost = whole;
+            printf("%-8s all labels %.1f, patches of %g m", names[i], whole, brush_radii[brush]);
+            for (size_t painting = 1; painting <= PAINTINGS; painting++) {
+                double painted = score(names[i], &test, brush_radii[brush], painting);
+                printf(" %.1f", painted);
+                lost -= painted / PAINTINGS;
+            }
+            printf(": %.1f lost (target %.0f, %s)\n", lost, most_lost, verdict(lost <= most_lost));
         }
-        printf(": %.1f lost (target %.0f, %s)\n", lost, most_lost, verdict(lost <= most_lost));
         free_set(&test);
     }
     pcsem_context_free(context);

@@ -279,7 +279,7 @@ static size_t tiles_for_square(size_t side, float spacing) {
     pcs_tile_sample sample;
     pcs_tile_map map;
     bool fits = false;
-    OK(pcs_surely_fits(scene, voxel, &fits));
+    OK(pcs_surely_fits(scene, infer->plan, &fits));
     OK(pcs_frame_upright(&arena, scene, true, &plane));
     pcs_tile_sample_start(&sample, context, &plane, 0);
     OK(pcs_sample_points(&sample, scene, 0));

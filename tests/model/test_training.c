@@ -102,6 +102,7 @@ START_TEST(a_few_painted_patches_train_and_none_is_an_error) {
     pcsem_scene *scene = cloud_scene(&points);
     pcsem_model *model = train_lightly(&scene, 1, NULL);
     ck_assert_double_gt(unseen_iou(model, street, STREET_BUILDING), 0.7);
+    ck_assert_double_eq(pcsem_model_describe(model)->learn->c, 0);
     pcsem_model_free(model);
 
     memset(points.codes, 0, points.count * sizeof *points.codes);
