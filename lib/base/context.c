@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 void pcsem_init(void *sized_struct, size_t size) {
     memset(sized_struct, 0, size);
@@ -39,6 +40,25 @@ pcsem_status pcs_copy_sized(pcsem_context *context, void *out, size_t size, cons
     memcpy((uint8_t *)out + sizeof size, bytes + sizeof size,
            PCS_MIN(size, given_size) - sizeof size);
     return PCSEM_OK;
+}
+
+pcsem_status pcs_give_sized(pcsem_context *context, void *out, const void *value, size_t size) {
+    size_t known = 0;
+    if (out) {
+        memcpy(&known, out, sizeof known);
+    }
+    if (known < sizeof known) {
+        return PCS_FAIL(context, PCSEM_ERROR_ARGUMENT, "prepare the result with PCSEM_INIT");
+    }
+    memcpy((uint8_t *)out + sizeof known, (const uint8_t *)value + sizeof known,
+           PCS_MIN(known, size) - sizeof known);
+    return PCSEM_OK;
+}
+
+double pcs_seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
 pcsem_status pcs_context_new(pcsem_context **out, const pcsem_context_options *options) {

@@ -84,5 +84,11 @@ pcsem_status pcs_poll_cancel(pcsem_context *context);
 /* Copies a caller's size-prefixed struct, which may be NULL, shorter or longer than ours. */
 pcsem_status pcs_copy_sized(pcsem_context *context, void *out, size_t size, const void *given);
 #define PCS_COPY_SIZED(context, out, given) pcs_copy_sized(context, out, sizeof *(out), given)
+/* Fills as much of a caller's size-prefixed struct as both sides know of, and leaves its size. */
+pcsem_status pcs_give_sized(pcsem_context *context, void *out, const void *value, size_t size);
+#define PCS_GIVE_SIZED(context, out, value) pcs_give_sized(context, out, value, sizeof *(value))
+
+/* A clock that never goes back, for durations. */
+double pcs_seconds_now(void);
 
 #endif

@@ -1,7 +1,6 @@
 #include "infer/problem.h"
 
 #include <string.h>
-#include <time.h>
 
 /* Edge ends and binary variables are numbered in 32 bits, with bits to spare for flags. */
 enum {
@@ -206,16 +205,10 @@ void pcs_local_marginals(const pcsem_mrf *problem, const float *indicators, floa
     }
 }
 
-static double now(void) {
-    struct timespec moment;
-    clock_gettime(CLOCK_MONOTONIC, &moment);
-    return (double)moment.tv_sec + 1e-9 * (double)moment.tv_nsec;
-}
-
 double pcs_deadline(double time_limit) {
-    return time_limit > 0 ? now() + time_limit : INFINITY;
+    return time_limit > 0 ? pcs_seconds_now() + time_limit : INFINITY;
 }
 
 double pcs_seconds_left(double deadline) {
-    return deadline < INFINITY ? deadline - now() : INFINITY;
+    return deadline < INFINITY ? deadline - pcs_seconds_now() : INFINITY;
 }

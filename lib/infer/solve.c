@@ -202,7 +202,6 @@ pcsem_status pcsem_mrf_solve(pcsem_context *context, const pcsem_mrf *problem,
     pcsem_status status =
         pcs_solve(context, backend, &arena, &full_problem, &full_options, &full_result);
     pcs_arena_release(&arena);
-    full_result.size = result->size;
-    memcpy(result, &full_result, PCS_MIN(result->size, sizeof full_result));
+    PCS_TRY(PCS_GIVE_SIZED(context, result, &full_result));
     return status;
 }

@@ -1,8 +1,6 @@
 #include "learn/confusion.h"
 #include "scene/classes.h"
 
-#include <string.h>
-
 enum {
     CODES_AT_ONCE = 1024
 };
@@ -111,27 +109,12 @@ uint64_t pcsem_scores_confusion(const pcsem_scores *scores, size_t truth, size_t
     return (uint64_t)scores->confusion.cells[truth * (count + 1) + predicted];
 }
 
-/* Fills as much of a size-prefixed struct as the caller knows of. */
-static pcsem_status give(const pcsem_scores *scores, void *out, const void *value, size_t size) {
-    size_t known = 0;
-    if (out) {
-        memcpy(&known, out, sizeof known);
-    }
-    if (known < sizeof known) {
-        return PCS_FAIL(scores->context, PCSEM_ERROR_ARGUMENT,
-                        "prepare the result with PCSEM_INIT");
-    }
-    memcpy((char *)out + sizeof known, (const char *)value + sizeof known,
-           PCS_MIN(known, size) - sizeof known);
-    return PCSEM_OK;
-}
-
 pcsem_status pcsem_scores_class(const pcsem_scores *scores, size_t index, pcsem_class_score *out) {
     if (index >= scores->confusion.class_count) {
         return PCS_FAIL(scores->context, PCSEM_ERROR_ARGUMENT, "there is no class %zu", index);
     }
     pcsem_class_score score = pcs_confusion_class(&scores->confusion, index);
-    return give(scores, out, &score, sizeof score);
+    return PCS_GIVE_SIZED(scores->context, out, &score);
 }
 
 pcsem_status pcsem_scores_attribute(const pcsem_scores *scores, size_t index,
@@ -141,7 +124,7 @@ pcsem_status pcsem_scores_attribute(const pcsem_scores *scores, size_t index,
     }
     tally own = scores->attributes[index];
     pcsem_class_score score = pcs_class_score(own.truth, own.predicted, own.correct);
-    return give(scores, out, &score, sizeof score);
+    return PCS_GIVE_SIZED(scores->context, out, &score);
 }
 
 pcsem_status pcsem_scores_summary(const pcsem_scores *scores, pcsem_summary *out) {
@@ -155,5 +138,5 @@ pcsem_status pcsem_scores_summary(const pcsem_scores *scores, pcsem_summary *out
     pcsem_summary summary = pcs_confusion_summary(&scores->confusion);
     summary.attribute_precision = pooled.precision;
     summary.attribute_recall = pooled.recall;
-    return give(scores, out, &summary, sizeof summary);
+    return PCS_GIVE_SIZED(scores->context, out, &summary);
 }

@@ -5,7 +5,6 @@
 #include "model/tiles.h"
 
 #include <string.h>
-#include <time.h>
 
 enum {
     /* So few are labelled whole, unless they are too sparse to fit. */
@@ -181,22 +180,16 @@ static pcsem_status run_file(pcs_file_job *job) {
     return pcs_label_in_tiles(job);
 }
 
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 pcsem_status pcs_label_file(pcs_labeller *labeller, const pcs_edges *edges,
                             pcsem_file_result *result) {
-    double start = seconds_now();
+    double start = pcs_seconds_now();
     pcs_file_job job = {.labeller = labeller, .edges = edges, .result = result};
     pcsem_status status = run_file(&job);
     status = pcs_writer_finish(&job.writer, status);
     pcs_reader_close(&job.pieces.reader);
     result->outcome = status == PCSEM_OK ? PCSEM_FILE_LABELLED : PCSEM_FILE_FAILED;
     result->message = status == PCSEM_OK ? "" : pcsem_context_error(labeller->context);
-    result->seconds = seconds_now() - start;
+    result->seconds = pcs_seconds_now() - start;
     return status;
 }
 
@@ -209,7 +202,7 @@ pcsem_status pcsem_label_file(pcsem_context *context, const pcsem_model *model, 
     }
     pcsem_file_result full;
     PCS_TRY(PCS_COPY_SIZED(context, &full, result));
-    full = (pcsem_file_result){.size = result ? result->size : sizeof full,
+    full = (pcsem_file_result){.size = sizeof full,
                                .input = input,
                                .output = output,
                                .outcome = PCSEM_FILE_FAILED,
@@ -221,7 +214,7 @@ pcsem_status pcsem_label_file(pcsem_context *context, const pcsem_model *model, 
     }
     pcs_labeller_close(&labeller);
     if (result) {
-        memcpy(result, &full, PCS_MIN(full.size, sizeof full));
+        PCS_TRY(PCS_GIVE_SIZED(context, result, &full));
     }
     return status;
 }

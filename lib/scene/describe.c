@@ -65,7 +65,6 @@ pcsem_status pcsem_scene_describe(const pcsem_scene *scene, pcsem_scene_info *in
     pcs_bounds bounds;
     PCS_TRY(pcs_scene_bounds(scene, &bounds));
     full = (pcsem_scene_info){
-        .size = info->size,
         .name = scene->name,
         .format = scene->format,
         .label_field = scene->roles[PCS_ROLE_LABEL].name,
@@ -84,6 +83,5 @@ pcsem_status pcsem_scene_describe(const pcsem_scene *scene, pcsem_scene_info *in
         memcpy(full.min, bounds.min, sizeof full.min);
         memcpy(full.max, bounds.max, sizeof full.max);
     }
-    memcpy(info, &full, PCS_MIN(full.size, sizeof full));
-    return PCSEM_OK;
+    return PCS_GIVE_SIZED(scene->context, info, &full);
 }

@@ -88,6 +88,18 @@ START_TEST(sized_structs_may_be_shorter_or_longer) {
     FAILS(pcs_copy_sized(context, ours, sizeof ours, longer), PCSEM_ERROR_ARGUMENT, "PCSEM_INIT");
 }
 
+START_TEST(a_result_fills_only_what_both_sides_know) {
+    const size_t ours[3] = {sizeof ours, 1, 2};
+    size_t shorter[3] = {2 * sizeof(size_t), 5, 9};
+    OK(PCS_GIVE_SIZED(context, shorter, &ours));
+    ck_assert(shorter[0] == 2 * sizeof(size_t) && shorter[1] == 1 && shorter[2] == 9);
+    size_t longer[4] = {sizeof longer, 5, 6, 7};
+    OK(PCS_GIVE_SIZED(context, longer, &ours));
+    ck_assert(longer[0] == sizeof longer && longer[2] == 2 && longer[3] == 7);
+    longer[0] = 0;
+    FAILS(PCS_GIVE_SIZED(context, longer, &ours), PCSEM_ERROR_ARGUMENT, "PCSEM_INIT");
+}
+
 START_TEST(the_library_has_the_version_of_its_headers) {
     char version[32];
     pcs_format(context, version, sizeof version, "%d.%d.%d", PCSEM_VERSION_MAJOR,
@@ -139,5 +151,6 @@ START_TEST(bytes_round_trip_and_failures_stick) {
 
 TEST_MAIN(parallel_loops_visit_each_index_once, a_failed_chunk_fails_the_loop,
           a_reset_arena_stops_allocating, sized_structs_may_be_shorter_or_longer,
-          the_library_has_the_version_of_its_headers, an_extension_can_poll_for_a_cancel,
-          a_name_is_registered_once, bytes_round_trip_and_failures_stick)
+          a_result_fills_only_what_both_sides_know, the_library_has_the_version_of_its_headers,
+          an_extension_can_poll_for_a_cancel, a_name_is_registered_once,
+          bytes_round_trip_and_failures_stick)
