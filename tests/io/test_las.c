@@ -275,7 +275,11 @@ START_TEST(laz_written_from_stale_bounds_can_be_read) {
         OK(try_load("a.laz"));
         const double widened[3][2] = {{9000, 1}, {6, 2}, {7, -7000}};
         bytes = slurp("a.laz", &size);
-        ck_assert_mem_eq(bytes + offsetof(pcs_las_header, bounds), widened, sizeof widened);
+        pcs_las_header header;
+        memcpy(&header, bytes, sizeof header);
+        for (size_t i = 0; i < 6; i++) {
+            ck_assert_double_eq(header.bounds[i / 2][i % 2], widened[i / 2][i % 2]);
+        }
         free(bytes);
     }
 }
