@@ -110,7 +110,8 @@ static void widen_bounds(pcs_las_header *header, int32_t (*extents)[3][2], size_
         double high = -INFINITY;
         double low = INFINITY;
         for (size_t i = 0; i < 2 * count; i++) {
-            double value = extents[i / 2][axis][i % 2] * header->scale[axis] + header->offset[axis];
+            int32_t stored = extents[i / 2][axis][i % 2];
+            double value = stored * header->scale[axis] + header->offset[axis];
             high = fmax(high, value);
             low = fmin(low, value);
         }
