@@ -25,7 +25,7 @@ static const double decisive_gain = 0.1;
 static const double c_step = 3;
 /* Held-out places lie beside the training ones. On whole sites that are held out, the log odds of
  * being right are about this share of theirs. */
-static const float odds_elsewhere = 0.75F;
+static const float odds_elsewhere = 0.65F;
 static const double least_gain = 0.002;
 
 static const float potts_strengths[] = {0, 0.25F, 0.5F, 1, 1.5F, 2, 3, 4, 6, 8, 12, 16, 24};
