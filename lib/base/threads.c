@@ -7,7 +7,9 @@
 
 /* Stages follow each other within microseconds, and waking a sleeper takes longer than that. */
 enum {
-    SPINS_BEFORE_SLEEP = 20000
+    SPINS_BEFORE_SLEEP = 16000,
+    SPINS_BETWEEN_YIELDS =
+        1024 /* On a busy machine, the thread that we wait for may need our core. */
 };
 
 typedef struct worker {
@@ -59,7 +61,10 @@ size_t pcs_available_cores(void) {
     return (size_t)PCS_MIN(PCS_MAX(cores, 1), PCSEM_MAX_THREADS);
 }
 
-static void relax(void) {
+static void relax(int spins) {
+    if (spins % SPINS_BETWEEN_YIELDS == SPINS_BETWEEN_YIELDS - 1) {
+        sched_yield();
+    }
 #if defined(__x86_64__)
     __builtin_ia32_pause();
 #elif defined(__aarch64__)
@@ -106,7 +111,7 @@ static void *serve(void *argument) {
     size_t served = 0;
     for (;;) {
         for (int i = 0; i < SPINS_BEFORE_SLEEP && atomic_load(&pool->generation) == served; i++) {
-            relax();
+            relax(i);
         }
         pthread_mutex_lock(&pool->lock);
         while (atomic_load(&pool->generation) == served) {
@@ -143,7 +148,7 @@ static void post(pcs_pool *pool, loop *work) {
 
 static void close_loop(pcs_pool *pool) {
     for (int i = 0; i < SPINS_BEFORE_SLEEP && atomic_load(&pool->joined) > 0; i++) {
-        relax();
+        relax(i);
     }
     pthread_mutex_lock(&pool->lock);
     pool->open_loop = NULL;

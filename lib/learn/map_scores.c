@@ -23,7 +23,7 @@ static pcsem_status fit(pcsem_context *context, const pcs_map_lesson *lesson, pc
     double effort = lesson->options->effort;
     pcs_ensemble_size size = {.trees = (size_t)ceil(usual_trees * effort),
                               .hidden = (size_t)ceil(usual_hidden * fmin(effort, 4)),
-                              .visits = (size_t)(usual_visits * sqrt(effort))};
+                              .visits = (size_t)(usual_visits * fmin(effort, sqrt(effort)))};
     pcs_ensemble *ensemble = NULL;
     PCS_NEW(context, lesson->arena, ensemble, 1);
     PCS_TRY(pcs_ensemble_fit(context, lesson->arena, lesson->scratch, lesson->sample, size,
