@@ -30,6 +30,10 @@ PCS_VECTORISED static pcsem_status sum_grain(void *argument, pcs_span span) {
         pcs_vec sum = {0};
         for (size_t i = view.first_member[segment]; i < view.first_member[segment + 1]; i++) {
             uint32_t voxel = view.members[i];
+            uint32_t ahead = pcs_member_ahead(&view, i);
+            __builtin_prefetch(&shapes[ahead]);
+            __builtin_prefetch(&segments->voxels.spreads[ahead]);
+            __builtin_prefetch(&segments->voxels.centres[ahead]);
             pcs_moments spread = pcs_voxel_spread(&segments->voxels, voxel);
             pcs_vec normal = *(const pcs_vec *)((const float *)&shapes[voxel] + PCS_NORMAL_X);
             pcs_vec turned = {normal[1], normal[2], normal[0], 0};

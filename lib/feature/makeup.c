@@ -98,6 +98,9 @@ PCS_VECTORISED static pcsem_status count_kinds(void *argument, pcs_span span) {
         pcs_vec sums[3] = {{0}};
         for (size_t i = view.first_member[segment]; i < view.first_member[segment + 1]; i++) {
             uint32_t voxel = view.members[i];
+            uint32_t ahead = pcs_member_ahead(&view, i);
+            __builtin_prefetch(&levels[0].shapes[ahead]);
+            __builtin_prefetch(&levels[1].shapes[levels[0].parent[ahead]]);
             count_voxel((const float *)&levels[0].shapes[voxel],
                         (const float *)&levels[1].shapes[levels[0].parent[voxel]], sums);
         }

@@ -49,6 +49,9 @@ PCS_VECTORISED static pcsem_status compute_shapes(const pcsem_setup *setup,
         float alignments[PCS_LEVELS] = {0};
         for (size_t i = view.first_member[segment]; i < view.first_member[segment + 1]; i++) {
             uint32_t cell = view.members[i];
+            uint32_t ahead = pcs_member_ahead(&view, i);
+            __builtin_prefetch(&levels[0].shapes[ahead]);
+            __builtin_prefetch(&levels[1].shapes[levels[0].parent[ahead]]);
 #pragma GCC unroll 8
             for (size_t level = 0; level < PCS_MIN(count, (size_t)PCS_LEVELS); level++) {
                 const pcs_floats *shape = &levels[level].shapes[cell];

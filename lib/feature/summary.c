@@ -15,6 +15,7 @@ PCS_VECTORISED static pcsem_status summarise_segments(void *argument, pcs_span s
         pcs_vec sums[4] = {{0}};
         for (size_t i = view.first_member[segment]; i < view.first_member[segment + 1]; i++) {
             uint32_t voxel = view.members[i];
+            __builtin_prefetch(&levels[1].shapes[levels[0].parent[pcs_member_ahead(&view, i)]]);
             float texture = 0;
             if (voxels.colours) {
                 pcs_vec colour = voxels.colours[voxel];

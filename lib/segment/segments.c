@@ -10,7 +10,7 @@ enum {
     BATCH = 256,
     POINT_CHUNK = 65536,
     /* Generous guesses at what the stages need, in bytes. */
-    SCRATCH_A_POINT = 160,
+    SCRATCH_A_VOXEL = 400,
     RESULTS_A_VOXEL = 200,
     PYRAMID_A_VOXEL = 400,
     MOST_RESERVED = 512 << 20
@@ -45,12 +45,14 @@ pcsem_status pcs_segments_start(pcsem_segments *segments, const pcsem_scene *sce
     pcs_arena_reset(&segments->arena);
     pcs_arena_reset(&segments->scratch);
     pcs_arena_reset(&segments->cells);
-    reserve(&segments->scratch, scene->count * SCRATCH_A_POINT);
+    /* The pyramid will take over the pages that the voxels were sorted in. */
+    reserve(&segments->cells, scene->count * PYRAMID_A_VOXEL);
     pcs_voxels *voxels = &segments->voxels;
     pcs_progress(segments->context, "voxels", 0);
-    PCS_TRY(pcs_voxels_build(segments->context, &segments->arena, &segments->scratch, scene,
+    PCS_TRY(pcs_voxels_build(segments->context, &segments->arena, &segments->cells, scene,
                              &segments->frame, options, voxels));
     reserve(&segments->arena, voxels->count * RESULTS_A_VOXEL);
+    reserve(&segments->scratch, voxels->count * SCRATCH_A_VOXEL);
     segments->view = (pcsem_segments_view){.scene = scene,
                                            .point_count = voxels->point_count,
                                            .point_voxel = voxels->point_voxel,

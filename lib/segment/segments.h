@@ -86,6 +86,15 @@ PCS_INLINE bool pcs_is_lower(const pcsem_segments *segments, uint32_t a, uint32_
     return za < zb || (za == zb && a < b);
 }
 
+/* A voxel that a loop over the members will soon reach. The processor cannot foresee them. */
+PCS_INLINE uint32_t pcs_member_ahead(const pcsem_segments_view *view, size_t member) {
+    enum {
+        AHEAD = 32
+    };
+    return view
+        ->members[PCS_MIN(member + AHEAD, (size_t)view->first_member[view->segment_count] - 1)];
+}
+
 PCS_INLINE uint32_t pcs_point_segment(const pcsem_segments *segments, size_t point) {
     if (segments->point_segment) {
         return segments->point_segment[point];

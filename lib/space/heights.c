@@ -128,8 +128,16 @@ static void measure_column(const raster_job *job, size_t column) {
     }
 }
 
-static pcsem_status measure_columns(void *job, pcs_span span) {
+static pcsem_status measure_columns(void *argument, pcs_span span) {
+    const raster_job *job = argument;
+    const pcs_level *level = &job->pyramid->levels[job->raster->level];
     for (size_t column = span.begin; column < span.end; column++) {
+        /* Columns run in rows, and cells in Morton order. */
+        uint32_t far = job->cells[job->first[PCS_MIN(column + 16, span.end - 1)]];
+        uint32_t near = job->cells[job->first[PCS_MIN(column + 8, span.end - 1)]];
+        __builtin_prefetch(&level->first_voxel[far]);
+        __builtin_prefetch(&level->moments[far]);
+        __builtin_prefetch(&job->voxels->centres[level->first_voxel[near]]);
         measure_column(job, column);
     }
     return PCSEM_OK;
