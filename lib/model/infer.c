@@ -182,8 +182,9 @@ pcsem_status pcs_infer_label_in(pcsem_infer *infer, const pcsem_scene *scene,
                                 const pcs_frame *frame, const pcsem_labels **labels) {
     bool connect = infer->model->info.learn->edges != PCSEM_EDGES_NONE;
     PCS_TRY(pcs_plan_cut(infer->plan, &infer->segments, scene, frame, connect));
-    PCS_TRY(pcs_plan_prepare(infer->plan, &infer->segments, &infer->graph, infer->rows));
-    PCS_TRY(pcs_infer_label_nodes(infer, infer->rows));
+    pcs_rows rows[2];
+    PCS_TRY(pcs_plan_prepare(infer->plan, &infer->segments, &infer->graph, rows));
+    PCS_TRY(pcs_infer_label_nodes(infer, rows));
     if (!pcs_infer_needs_heights(infer)) {
         pcs_segments_drop_pyramid(&infer->segments);
     }

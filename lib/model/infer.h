@@ -23,7 +23,6 @@ struct pcsem_infer {
     /* The last scene. */
     pcsem_segments segments;
     pcsem_graph graph;
-    pcs_rows rows[2];
     pcs_labelling labelling; /* Per segment. */
     pcsem_labels labels;     /* Per point. */
 };
@@ -38,7 +37,7 @@ static inline bool pcs_infer_needs_heights(const pcsem_infer *infer) {
     return (infer->options.outputs & PCSEM_OUTPUT_HEIGHT) || infer->options.split_vegetation;
 }
 
-/* Fills `labelling` from `graph`. */
+/* Fills `labelling` from `graph`, whose features are in `rows` unless that is NULL. */
 pcsem_status pcs_infer_label_nodes(pcsem_infer *infer, const pcs_rows *rows);
 
 /* Fills `labels` from `labelling`. */

@@ -1,6 +1,7 @@
 /* The koppula preset on nyu: its accuracy, and search by context. For the latter, each test room
  * that has the class loses its points. The error of a position is its distance to the nearest of
  * those points. The scene's centre is the mean of the points that stay. */
+#include "base/sort.h"
 #include "bench/study.h"
 
 #include <math.h>
@@ -63,12 +64,8 @@ static double error_of_centre(const room *cloud) {
     return error_of(cloud, centre);
 }
 
-static int ascending(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, ascending);
+    pcs_sort_doubles(values, count);
     return count > 0 ? (values[(count - 1) / 2] + values[count / 2]) / 2 : NAN;
 }
 

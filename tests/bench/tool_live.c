@@ -5,6 +5,7 @@
  *
  * The scenes, LiDAR files or RGB-D folders of one frame, are taken in turn.
  */
+#include "base/sort.h"
 #include "bench/study.h"
 
 #include "io/image.h"
@@ -104,10 +105,6 @@ static long peak_bytes(void) {
     return 1024 * usage.ru_maxrss;
 }
 
-static int compare(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(int count, char **words) {
     if (count < 5) {
         fputs("usage: tool_live MODEL FRAMES THREADS SCENE...\n", stderr);
@@ -138,7 +135,7 @@ int main(int count, char **words) {
         seconds[n] = seconds_now() - start;
         settled = n == frames / 10 ? peak_bytes() : settled;
     }
-    qsort(seconds, frames, sizeof *seconds, compare);
+    pcs_sort_doubles(seconds, frames);
     printf("%f %f %ld %ld\n", seconds[frames / 2], seconds[frames * 99 / 100], settled,
            peak_bytes());
     return 0;

@@ -349,17 +349,24 @@ static void splice(const char *from, const char *to, size_t place, size_t remove
     free(bytes);
 }
 
+/* Saves a.las and a.laz. Returns the latter's bytes, and the place of its LASzip record. */
+static uint8_t *make_laz(size_t *size, size_t *place) {
+    save_las("a.las", 7, false);
+    convert("a.las", "a.laz");
+    uint8_t *bytes = slurp("a.laz", size);
+    uint8_t *name = memmem(bytes, *size, "laszip encoded", strlen("laszip encoded"));
+    ck_assert_ptr_nonnull(name);
+    *place = (size_t)(name - bytes) - offsetof(pcs_vlr_header, user);
+    return bytes;
+}
+
 START_TEST(laszip_never_sees_other_settings_than_were_checked) {
     if (!WITH_LAZ) {
         return;
     }
-    save_las("a.las", 7, false);
-    convert("a.las", "a.laz");
     size_t size = 0;
-    uint8_t *bytes = slurp("a.laz", &size);
-    uint8_t *name = memmem(bytes, size, "laszip encoded", strlen("laszip encoded"));
-    ck_assert_ptr_nonnull(name);
-    size_t place = (size_t)(name - bytes) - offsetof(pcs_vlr_header, user);
+    size_t place = 0;
+    uint8_t *bytes = make_laz(&size, &place);
     pcs_vlr_header vlr;
     memcpy(&vlr, bytes + place, sizeof vlr);
     pcs_buffer record = pcs_buffer_new(context);
@@ -389,13 +396,10 @@ START_TEST(an_empty_chunk_among_the_points_is_refused) {
     if (!WITH_LAZ) {
         return;
     }
-    save_las("a.las", 7, false);
-    convert("a.las", "a.laz");
     size_t size = 0;
-    uint8_t *bytes = slurp("a.laz", &size);
-    uint8_t *name = memmem(bytes, size, "laszip encoded", strlen("laszip encoded"));
-    ck_assert_ptr_nonnull(name);
-    uint8_t *settings = name - offsetof(pcs_vlr_header, user) + sizeof(pcs_vlr_header);
+    size_t place = 0;
+    uint8_t *bytes = make_laz(&size, &place);
+    uint8_t *settings = bytes + place + sizeof(pcs_vlr_header);
     memset(settings + 12, 0, sizeof(uint32_t)); /* The points in a chunk. */
     save("a.laz", bytes, size);
     FAILS(try_load("a.laz"), PCSEM_ERROR_FORMAT, "an empty chunk");
